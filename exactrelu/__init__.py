@@ -1,0 +1,5 @@
+"""Exact reasoning about ReLU networks: their values, their pieces and the laws they generate."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

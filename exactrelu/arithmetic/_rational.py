@@ -1,0 +1,135 @@
+"""Every accepted kind of number, read as exactly what it is."""
+
+import numbers
+import re
+import reprlib
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, SupportsFloat, TypeAlias
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from exactrelu import limits
+from exactrelu.errors import InputError, LimitError
+
+Number: TypeAlias = str | SupportsFloat | fmpq | fmpz
+"""An int, float, Fraction, Decimal, str, NumPy scalar, SymPy rational, ``mpf`` or ``fmpq``."""
+
+_RATIO = re.compile(r"([+-]?)([0-9]+)\s*/\s*([0-9]+)")
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+
+
+def rational(value: Number, where: str = "number") -> fmpq:
+    """Return the exact value of a number.
+
+    A float or an ``mpf`` is its binary value. Text is its decimal or ``p/q`` value.
+
+    Raises
+    ------
+    InputError
+        If ``value`` is not a finite rational number. The message starts with ``where``.
+
+    Examples
+    --------
+    >>> rational("0.1"), rational(0.1)
+    (1/10, 3602879701896397/36028797018963968)
+    """
+    if isinstance(value, fmpq):
+        return value
+    if isinstance(value, int | fmpz) and not isinstance(value, bool):
+        return fmpq(value)
+    if isinstance(value, str | Decimal):
+        return _parse(str(value), where)
+    if isinstance(value, float | np.floating):
+        try:
+            return fmpq(*value.as_integer_ratio())
+        except (ValueError, OverflowError):
+            raise InputError(f"{where}: {value} is not a finite number") from None
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        return fmpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        return rational(value[()], where)
+    # Constants such as mpmath.pi are callable, and have no value until they are rounded.
+    if hasattr(type(value), "_mpf_") and not callable(value):
+        return _binary(value, where)
+    raise InputError(f"{where}: expected a rational number, got {reprlib.repr(value)}")
+
+
+def rationals(values: Iterable[Number], where: str = "numbers") -> tuple[fmpq, ...]:
+    """Return the exact values of a list of numbers; an error names the entry at fault."""
+    entries = listed(values, where)
+    try:
+        return tuple(map(rational, entries))
+    except InputError:
+        # Positions are spelled out only now, since that takes longer than the conversion.
+        return tuple(rational(value, f"{where}[{i}]") for i, value in enumerate(entries))
+
+
+def listed(values: Any, where: str) -> list[Any]:
+    """Return the entries of an ordered collection, refusing text and lone numbers."""
+    if not isinstance(values, str | bytes | Mapping | Set):
+        try:
+            return list(values)
+        except TypeError:
+            pass
+    raise InputError(f"{where}: expected a list, got {reprlib.repr(values)}")
+
+
+@numbers.Rational.register
+class _LowestTerms(NamedTuple):
+    """``Fraction`` copies a ``Rational`` as it is, which saves its quadratic gcd."""
+
+    numerator: int
+    denominator: int
+
+
+def fraction(value: fmpq) -> Fraction:
+    """Convert to the public type of rationals."""
+    return Fraction(_LowestTerms(int(value.p), int(value.q)))  # type: ignore[call-overload,no-any-return]
+
+
+def fractions(values: Iterable[fmpq]) -> tuple[Fraction, ...]:
+    """Convert a vector to the public type of rationals."""
+    return tuple(map(fraction, values))
+
+
+def exact_text(value: Number) -> str:
+    """Write a rational as ``p`` or ``p/q``, past Python's limit of 4,300 digits too."""
+    return str(rational(value))
+
+
+def _parse(text: str, where: str) -> fmpq:
+    if len(text) > limits.DIGITS:
+        raise LimitError(f"{where}: a number may have {limits.DIGITS:,} digits; round this one")
+    cleaned = text.strip().replace("−", "-")
+    if match := _DECIMAL.fullmatch(cleaned):
+        sign, whole, decimals, power = match.groups("")
+        exponent = fmpz(power.removeprefix("+") or 0)
+        if abs(exponent) > limits.EXPONENT:
+            raise _exponent_error(where)
+        value = fmpz(whole + decimals) * fmpq(10) ** (int(exponent) - len(decimals))
+    elif match := _RATIO.fullmatch(cleaned):
+        sign, numerator, denominator = match.groups()
+        if fmpz(denominator) == 0:
+            raise InputError(f"{where}: {reprlib.repr(text)} divides by zero")
+        value = fmpq(fmpz(numerator), fmpz(denominator))
+    else:
+        raise InputError(
+            f"{where}: {reprlib.repr(text)} is not a finite number such as 3, -0.25, 1e-6 or 1/3"
+        )
+    return -value if sign == "-" else value
+
+
+def _binary(value: Any, where: str) -> fmpq:
+    negative, mantissa, exponent, _ = value._mpf_
+    if not mantissa and exponent:
+        raise InputError(f"{where}: {value} is not a finite number")
+    if abs(exponent + int(mantissa).bit_length()) > limits.EXPONENT * 10 // 3:
+        raise _exponent_error(where)
+    return (-1 if negative else 1) * int(mantissa) * fmpq(2) ** int(exponent)
+
+
+def _exponent_error(where: str) -> LimitError:
+    return LimitError(f"{where}: the exponent is past ±{limits.EXPONENT:,}; rescale the number")

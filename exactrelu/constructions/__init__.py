@@ -1,0 +1,5 @@
+"""Networks built to order: tents, space-filling curves, circuits and generators."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,68 @@
+"""Lines, planes and other flats through given points."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from flint import fmpq_mat
+
+from exactrelu.arithmetic import AffineMap, Number, listed, rationals
+from exactrelu.errors import InputError
+
+from ._box import Box
+from ._polytope import Polytope, Space
+
+
+@dataclass(frozen=True, init=False)
+class Slice:
+    """The inputs p₀ + t₁(p₁ − p₀) + … + tₖ(pₖ − p₀), for t in ``over``.
+
+    Results on a slice, such as vertices and affine maps, are in the coordinates t.
+
+    Parameters
+    ----------
+    points
+        Two points for a line, three for a plane, and so on.
+    over
+        The range of t. The default, [0, 1]^k, is the segment or parallelogram with the
+        points at its corners.
+
+    Attributes
+    ----------
+    embedding
+        The map from t to the network's input.
+    """
+
+    embedding: AffineMap
+    over: Box | Polytope | Space
+
+    def __init__(
+        self, points: Iterable[Iterable[Number]], over: Box | Polytope | Space | None = None
+    ) -> None:
+        exact = [rationals(p, f"points[{i}]") for i, p in enumerate(listed(points, "points"))]
+        if len(exact) < 2:
+            raise InputError("points: a slice needs at least two")
+        origin, *others = exact
+        for i, point in enumerate(others, 1):
+            if len(point) != len(origin):
+                raise InputError(
+                    f"points[{i}]: has {len(point)} coordinates, but points[0] has {len(origin)}"
+                )
+        directions = [[point[i] - start for point in others] for i, start in enumerate(origin)]
+        if not origin or fmpq_mat(directions).rank() < len(others):
+            raise InputError("points: one lies on the line or plane through the others; drop it")
+        over = Box.cube(len(others)) if over is None else over
+        if over.inputs != len(others):
+            raise InputError(
+                f"a slice through {len(exact)} points has {len(others)} coordinates, "
+                f"but its range has {over.inputs}"
+            )
+        object.__setattr__(self, "embedding", AffineMap(directions, origin))
+        object.__setattr__(self, "over", over)
+
+    @property
+    def inputs(self) -> int:
+        """The number of coordinates of the points."""
+        return self.embedding.outputs
+
+    def __str__(self) -> str:
+        return f"the slice through {self.over.inputs + 1} points, over {self.over}"

@@ -1,0 +1,19 @@
+"""Limits on input, set well above real use. Past one, the refusal is immediate."""
+
+DIGITS = 1_000_000
+"""Characters in one number."""
+
+EXPONENT = 100_000
+"""Magnitude of a decimal exponent."""
+
+FILE_BYTES = 1 << 30
+"""Size of a file that is read, and of its contents once unpacked."""
+
+NODES = 5_000_000
+"""Nodes in a stored network."""
+
+WEIGHTS = 50_000_000
+"""Weights that a network stores."""
+
+DIMENSION = 16
+"""Dimensions of a domain whose regions are enumerated: a 16-cube has 65,536 vertices."""

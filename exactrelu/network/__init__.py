@@ -1,0 +1,7 @@
+"""Networks with exact weights: their layers, their values and ways to combine them."""
+
+from ._combine import carry, compose, parallel
+from ._layer import Activation, Layer
+from ._network import Network
+
+__all__ = ["Activation", "Layer", "Network", "carry", "compose", "parallel"]

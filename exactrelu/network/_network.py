@@ -1,0 +1,209 @@
+"""The network itself."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactrelu.arithmetic import AffineMap, Number, fractions, listed, rational, rationals
+from exactrelu.domains import Box, BoxUnion, Domain, Polytope, Slice, Space
+from exactrelu.errors import InputError
+
+from ._evaluate import forward, trace
+from ._layer import Activation, Layer
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Network:
+    """An immutable feed-forward network with exact weights.
+
+    Parameters
+    ----------
+    layers
+        For each layer ``(W, b)`` with ``W[output][input]``, or an `AffineMap`: ReLU follows
+        all but the last. ``(W, b, activation)`` or a `Layer` chooses other units. If the last
+        layer has ReLU or Step units, an identity layer is added to hold the outputs.
+    domain
+        The box that applies when a question names no domain.
+    notes
+        What a reader of results should know, such as a rounding made while loading.
+    trailing
+        The name of a smooth function, such as ``"Softmax"``, that follows the last layer.
+        Regions are unaffected by it; values are refused until `before_trailing` drops it.
+
+    Examples
+    --------
+    >>> tent = Network([([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])])
+    >>> tent(["1/3"])
+    (Fraction(2, 3),)
+    >>> tent.nodes, tent.depth
+    (4, 2)
+    """
+
+    layers: tuple[Layer, ...]
+    domain: Box | None
+    notes: tuple[str, ...] = field(compare=False)
+    trailing: str | None
+
+    def __init__(
+        self,
+        layers: Iterable[Layer | AffineMap | Sequence[Any]],
+        *,
+        domain: Box | None = None,
+        notes: Iterable[str] = (),
+        trailing: str | None = None,
+    ) -> None:
+        object.__setattr__(self, "layers", _chained(listed(layers, "layers")))
+        object.__setattr__(self, "domain", domain)
+        object.__setattr__(self, "notes", tuple(notes))
+        object.__setattr__(self, "trailing", trailing)
+        if domain is not None:
+            self._check_domain(domain)
+
+    @property
+    def inputs(self) -> int:
+        """The number of inputs."""
+        return self.layers[0].affine.inputs
+
+    @property
+    def outputs(self) -> int:
+        """The number of outputs."""
+        return self.layers[-1].width
+
+    @property
+    def hidden(self) -> tuple[Layer, ...]:
+        """Every layer but the last."""
+        return self.layers[:-1]
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """The sizes of the input, each hidden layer and the output."""
+        return (self.inputs, *(layer.width for layer in self.layers))
+
+    @property
+    def nodes(self) -> int:
+        """The paper's N: all nodes, inputs and outputs included."""
+        return sum(self.widths)
+
+    @property
+    def depth(self) -> int:
+        """The paper's L: the number of affine maps, one more than the hidden layers."""
+        return len(self.layers)
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether some unit is a Step, so that the function may jump."""
+        return any(Activation.STEP in layer.units for layer in self.layers)
+
+    def __call__(self, point: Iterable[Number] | Number) -> tuple[Fraction, ...]:
+        """Evaluate exactly at one point. With one input, a lone number will do."""
+        self.require_values()
+        return fractions(forward(self.layers, [self._point(point, "point")])[0])
+
+    def evaluate(self, points: Iterable[Iterable[Number] | Number]) -> list[tuple[Fraction, ...]]:
+        """Evaluate exactly at many points, much faster than one at a time."""
+        self.require_values()
+        exact = [self._point(p, f"points[{i}]") for i, p in enumerate(listed(points, "points"))]
+        return [fractions(output) for output in forward(self.layers, exact)]
+
+    def trace(self, point: Iterable[Number] | Number) -> Iterator[list[fmpq]]:
+        """Yield the pre-activations of each layer at a point, as ``fmpq``; the outputs last."""
+        return trace(self.layers, self._point(point, "point"))
+
+    def before_trailing(self) -> "Network":
+        """The same network without its trailing smooth function."""
+        if self.trailing is None:
+            return self
+        note = f"values are those before the trailing {self.trailing}"
+        return replace(self, trailing=None, notes=(*self.notes, note))
+
+    def require_values(self) -> None:
+        """Refuse to go on if the outputs pass through a function that is not piecewise affine."""
+        if self.trailing is not None:
+            raise InputError(
+                f"the network ends in {self.trailing}, whose values are not rational; ask for the "
+                "values before it with --before-trailing, or network.before_trailing() in Python"
+            )
+
+    def on(self, domain: Domain | None) -> tuple["Network", Box | Polytope | Space]:
+        """Settle what a question about ``domain`` is asked of.
+
+        With no domain the network's own box applies, or else all of Rⁿ. A slice becomes a
+        network on the slice's coordinates, with their range.
+        """
+        if domain is None:
+            return self, self.domain or Space(self.inputs)
+        self._check_domain(domain)
+        if not isinstance(domain, Slice):
+            return self, domain
+        first, *rest = self.layers
+        front = Layer(first.affine.after(domain.embedding), first.units)
+        return replace(self, layers=(front, *rest), domain=None), domain.over
+
+    def _check_domain(self, domain: object) -> None:
+        if isinstance(domain, BoxUnion):
+            raise InputError("a union is studied box by box: pass each of its .boxes in turn")
+        if not isinstance(domain, Domain):
+            raise InputError(
+                f"domain: expected a Box, Polytope, Slice or Space, got {type(domain).__name__}"
+            )
+        if domain.inputs != self.inputs:
+            raise InputError(
+                f"the domain has {domain.inputs} coordinates, "
+                f"but the network has {self.inputs} inputs"
+            )
+
+    def _point(self, point: Any, where: str) -> tuple[fmpq, ...]:
+        if isinstance(point, np.ndarray):
+            point = point.ravel()
+        alone = isinstance(point, str) or not isinstance(point, Iterable)
+        exact = (rational(point, where),) if alone else rationals(point, where)
+        if len(exact) != self.inputs:
+            raise InputError(
+                f"{where}: has {len(exact)} coordinates, but the network has {self.inputs} inputs"
+            )
+        return exact
+
+    def __repr__(self) -> str:
+        widths = list(map(str, self.widths))
+        shape = "-".join(widths if len(widths) <= 12 else [*widths[:6], "…", *widths[-3:]])
+        return f"<Network {shape}: {self.nodes:,} nodes, {self.depth:,} layers>"
+
+
+def _chained(descriptions: Sequence[Any]) -> tuple[Layer, ...]:
+    if not descriptions:
+        raise InputError("layers: a network needs at least one")
+    layers: list[Layer] = []
+    for i, description in enumerate(descriptions):
+        default = Activation.RELU if i + 1 < len(descriptions) else Activation.IDENTITY
+        try:
+            layer = _layer(description, default)
+        except InputError as error:
+            raise type(error)(f"layers[{i}].{error}") from None
+        if not (layer.width and layer.affine.inputs):
+            raise InputError(f"layers[{i}]: needs at least one input and one unit")
+        if layers and layer.affine.inputs != layers[-1].width:
+            raise InputError(
+                f"layers[{i}]: takes {layer.affine.inputs} inputs, but the layer before it has "
+                f"{layers[-1].width} units (weights are indexed [output][input])"
+            )
+        layers.append(layer)
+    if layers[-1].switching:
+        layers.append(Layer(AffineMap.identity(layers[-1].width), Activation.IDENTITY))
+    return tuple(layers)
+
+
+def _layer(description: Any, default: Activation) -> Layer:
+    match description:
+        case Layer():
+            return description
+        case AffineMap():
+            return Layer(description, default)
+        case (weights, biases):
+            return Layer(AffineMap(weights, biases), default)
+        case (weights, biases, activation):
+            return Layer(AffineMap(weights, biases), activation)
+    raise InputError("weights: expected (weights, biases) or (weights, biases, activation)")

@@ -1,0 +1,1 @@
+"""One script for each statement of *Size-Noise Tradeoffs in Generative Networks*."""
