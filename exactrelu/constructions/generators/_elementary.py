@@ -1,0 +1,90 @@
+"""Two generators of the normal law that are chosen by size: a polyline and a sum."""
+
+from math import isqrt
+
+import numpy as np
+from flint import fmpq
+
+from exactrelu.arithmetic import AffineMap, rational
+from exactrelu.domains import Box
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from ._hinges import Floats, dyadics, hinges, require_storable, shortened
+
+_SCALE_BITS = 128
+
+
+def shallow_normal(pieces: int) -> Network:
+    """Turn one uniform input into nearly normal noise, with one hidden layer.
+
+    The network follows Φ⁻¹ on [0, 1] with ``pieces`` affine pieces and ``pieces + 2`` nodes.
+    Its Wasserstein distance from the normal law is about 1.114 / pieces², which no function
+    with as many pieces beats in the limit.
+
+    Notes
+    -----
+    The knots are Φ(x) for x equidistributed under the density |xφ(x)|^(1/3). On each piece the
+    best line meets Φ⁻¹ at the quarter points; neighbouring lines are averaged at their knot.
+
+    Examples
+    --------
+    >>> shallow_normal(8)
+    <Network 1-8-1: 10 nodes, 2 layers>
+    """
+    pieces = _size(pieces, "pieces")
+    require_storable(pieces + 2, "pieces")
+    # Floats cannot tell the last knots from 1, so the right half mirrors the left.
+    edges, heights = _left_half(pieces)
+    bits = min(53, 2 * pieces.bit_length() + 24)
+    slopes = dyadics(shortened(np.diff(heights) / np.diff(edges), bits))
+    knots = dyadics(edges[: len(slopes)])
+    mirrored = pieces // 2
+    knots += [1 - knot for knot in reversed(dyadics(edges[1 : mirrored + 1]))]
+    slopes += reversed(slopes[:mirrored])
+    network = hinges(knots, [slopes], dyadics(shortened(heights[:1], bits)))
+    return Network(network.layers, domain=Box([(0, 1)]))
+
+
+def normalised_sum(n: int) -> Network:
+    """Sum ``n`` uniform inputs, centred and scaled to variance 1, with no hidden layer.
+
+    The scale √(12/n) is exact where it is rational, which is for n = 3j². Otherwise it is
+    rounded down by less than one part in 2¹²⁸, and the law moves by no more than that in
+    Wasserstein distance.
+
+    Examples
+    --------
+    >>> normalised_sum(3)([1, 1, 0])
+    (Fraction(1, 1),)
+    """
+    n = _size(n, "n")
+    require_storable(n + 1, "n")
+    scale = fmpq(isqrt(12 * n << 2 * _SCALE_BITS), n << _SCALE_BITS)
+    total = AffineMap.sparse([dict.fromkeys(range(n), scale)], [-scale * n / 2], n)
+    return Network([total], domain=Box([(0, 1)] * n))
+
+
+def _left_half(pieces: int) -> tuple[Floats, Floats]:
+    """The corners of the polyline from 0 up to its centre of symmetry, (1/2, 0)."""
+    from scipy.special import gammainccinv, ndtr, ndtri
+
+    # Under the knots' density, x²/6 has a gamma law of shape 2/3.
+    tail_shares = 2 * np.arange(pieces // 2 + 1) / pieces
+    edges = ndtr(-np.sqrt(6 * gammainccinv(2 / 3, tail_shares)))
+    edges = shortened(edges, pieces.bit_length() + 20)
+    if pieces % 2:
+        edges = np.append(edges, 1 - edges[-1])
+    widths = np.diff(edges)
+    low, high = ndtri(edges[:-1] + widths / 4), ndtri(edges[:-1] + 3 * widths / 4)
+    starts, ends = (3 * low - high) / 2, (3 * high - low) / 2
+    heights = np.concatenate([starts[:1], (ends[:-1] + starts[1:]) / 2, [0.0]])
+    edges[-1] = 0.5
+    return edges, heights
+
+
+def _size(value: int, name: str) -> int:
+    exact = rational(value, name)
+    if exact.q != 1 or exact < 1:
+        raise InputError(f"{name}: must be a whole number, at least 1; got {exact}")
+    return int(exact.p)

@@ -1,0 +1,48 @@
+"""Polylines as networks with one hidden layer."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exactrelu import limits
+from exactrelu.arithmetic import AffineMap
+from exactrelu.errors import LimitError
+from exactrelu.network import Network
+
+Floats = NDArray[np.float64]
+
+
+def hinges(
+    knots: Sequence[fmpq], slopes: Sequence[Sequence[fmpq]], starts: Sequence[fmpq]
+) -> Network:
+    """Build polylines over shared knots, at one ReLU for each knot.
+
+    Output k equals ``starts[k]`` up to the first knot, and has slope ``slopes[k][i]`` from
+    knot i to the next.
+    """
+    hidden = AffineMap.sparse([{0: fmpq(1)}] * len(knots), [-knot for knot in knots], 1)
+    bends = [{i: b - a for i, (a, b) in enumerate(pairwise([fmpq(0), *row]))} for row in slopes]
+    return Network([hidden, AffineMap.sparse(bends, starts, len(knots))])
+
+
+def shortened(values: Floats, bits: int) -> Floats:
+    """Round floats to ``bits`` significant bits."""
+    significands, exponents = np.frexp(values)
+    rounded: Floats = np.ldexp(np.rint(np.ldexp(significands, bits)), exponents - bits)
+    return rounded
+
+
+def dyadics(values: Floats) -> list[fmpq]:
+    """The exact values of floats."""
+    return [fmpq(*value.as_integer_ratio()) for value in values.tolist()]
+
+
+def require_storable(nodes: int, where: str) -> None:
+    """Refuse a network past the limit on nodes, before any of it is built."""
+    if nodes > limits.NODES:
+        raise LimitError(
+            f"{where}: the network would have {nodes:,} nodes, past the limit of {limits.NODES:,}"
+        )
