@@ -1,0 +1,125 @@
+"""The pieces of a network with one input, from left to right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+from flint import fmpq
+
+from exactrelu.arithmetic import fraction, rationals
+from exactrelu.domains import Box, Domain, Polytope, Space
+from exactrelu.errors import InputError
+from exactrelu.network import Layer, Network
+
+from ._curve import Curve, require_formulas, require_pieces
+from ._images import folds, images
+
+_FORECAST_FROM = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """An interval with one activation pattern, inside which output i is an affine function.
+
+    Attributes
+    ----------
+    left, right
+        The ends, or None where the piece is unbounded.
+    slopes, intercepts
+        Output i is ``slopes[i] * x + intercepts[i]``. A Step unit may make it jump at an end.
+    """
+
+    left: Fraction | None
+    right: Fraction | None
+    slopes: tuple[Fraction, ...]
+    intercepts: tuple[Fraction, ...]
+
+
+def pieces(
+    network: Network, domain: Domain | None = None, *, layer: int | None = None
+) -> list[Piece]:
+    """List the activation regions of a network with one input, from left to right.
+
+    Parameters
+    ----------
+    network
+        A network with one input, or any network if ``domain`` is a line.
+    domain
+        An interval as a `Box`, `Polytope` or `Space`, or a `Slice` through two points. By
+        default the network's own box, or else the whole line.
+    layer
+        Stop at ``network.layers[layer]``: the pieces are those that the ``layer`` hidden layers
+        before it cut, and carry its pre-activations in place of the outputs.
+
+    Raises
+    ------
+    LimitError
+        Past 2,000,000 pieces, or 20,000,000 affine formulas in one layer.
+
+    Examples
+    --------
+    >>> tent = Network([([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])])
+    >>> for piece in pieces(tent):
+    ...     print(piece.left, piece.right, *piece.slopes, *piece.intercepts)
+    None 0 0 0
+    0 1/2 2 0
+    1/2 None -2 2
+    """
+    network, interval = network.on(domain)
+    if network.inputs != 1:
+        raise InputError(
+            f"pieces need one input, but there are {network.inputs}; "
+            "use regions, or a Slice through two points"
+        )
+    if layer is None:
+        network.require_values()
+        layer = network.depth - 1
+    if not 0 <= layer < network.depth:
+        raise InputError(f"layer: must be from 0 to {network.depth - 1}, got {layer}")
+    last = network.layers[layer]
+    curve = _sweep([*network.layers[:layer], Layer(last.affine, "identity")], *_ends(interval))
+    require_formulas(curve.cells * last.width)
+    ends = [fraction(knot.at) if knot.q else None for knot in curve.knots]
+    by_cell = zip(*map(curve.lines, curve.tracks), strict=True)
+    return [
+        Piece(
+            left,
+            right,
+            tuple([fraction(slope / curve.scale) for slope, _ in lines]),
+            tuple([fraction(intercept / curve.scale) for _, intercept in lines]),
+        )
+        for (left, right), lines in zip(pairwise(ends), by_cell, strict=True)
+    ]
+
+
+def _sweep(layers: Sequence[Layer], low: fmpq | None, high: fmpq | None) -> Curve:
+    curve = Curve.identity(low, high)
+    is_counted = False
+    for layer in layers:
+        curve = curve.through(layer.affine)
+        if not layer.switching:
+            continue
+        if not is_counted and curve.cells >= _FORECAST_FROM and folds(curve):
+            # Folding counts the pieces far sooner than the sweep would run into its limit.
+            bounded = [knot.at for knot in curve.knots if knot.q]
+            require_pieces(sum(image.copies for image in images(layers, bounded[0], bounded[-1])))
+            is_counted = True
+        curve = curve.activated(layer.units)
+    return curve
+
+
+def _ends(interval: Box | Polytope | Space) -> tuple[fmpq | None, fmpq | None]:
+    if isinstance(interval, Space):
+        return None, None
+    if isinstance(interval, Box):
+        start, stop = rationals(interval.bounds[0])
+        return start, stop
+    slack = interval.slack
+    sides = [(row.get(0, fmpq(0)), b) for row, b in zip(slack.rows, slack.offsets, strict=True)]
+    low = max((-b / a for a, b in sides if a > 0), default=None)
+    high = min((-b / a for a, b in sides if a < 0), default=None)
+    crossed = low is not None and high is not None and low > high
+    if crossed or any(not a and b < 0 for a, b in sides):
+        raise InputError("the domain is empty: no point meets all its inequalities")
+    return low, high
