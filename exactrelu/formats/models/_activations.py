@@ -1,0 +1,122 @@
+"""Piecewise affine activations, at one ReLU unit for each kink, and trailing smooth ones."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactrelu.arithmetic import rational
+from exactrelu.network import Activation
+
+from ._linear import add, check_broadcast, multiply
+from ._lowering import Lowering
+from ._tensors import ONE, Form, Smooth, Tensor, each, exact, forms, is_variable
+
+
+def relu(lowering: Lowering, x: Tensor) -> Tensor:
+    """Return max(x, 0)."""
+    return leaky_relu(lowering, x, 0)
+
+
+def leaky_relu(lowering: Lowering, x: Tensor, slopes: Any) -> Tensor:
+    """Return x where it is positive and slope · x elsewhere. Slope −1 gives |x|."""
+
+    def bend(z: Form, slope: fmpq) -> Form:
+        if slope == ONE:
+            return z
+        kink = lowering.unit(z)
+        if not slope:
+            return kink
+        return lowering.add(kink.scaled(ONE - slope), lowering.carry(z, kink.layer).scaled(slope))
+
+    slopes = exact(slopes)
+    check_broadcast(x, slopes)
+    if not is_variable(x):
+        return each(lambda value, slope: value if value > 0 else value * slope, exact(x), slopes)
+    return each(bend, forms(x), slopes)
+
+
+def clip(lowering: Lowering, x: Tensor, lower: Any, upper: Any) -> Tensor:
+    """Return min(max(x, lower), upper). A bound that is None or infinite is absent."""
+
+    def clamp(z: Form | fmpq, low: Any, high: Any) -> Form | fmpq:
+        low = None if low in (None, -np.inf) else rational(low, "lower bound")
+        high = None if high in (None, np.inf) else rational(high, "upper bound")
+        if not isinstance(z, Form):
+            z = z if low is None else max(z, low)
+            return z if high is None else min(z, high)
+        if high is None:
+            return z if low is None else lowering.unit(z.shifted(-low)).shifted(low)
+        if low is None:
+            return lowering.unit(z.scaled(-ONE).shifted(high)).scaled(-ONE).shifted(high)
+        if low >= high:
+            return Form(z.layer, {}, high)
+        rising, excess = lowering.unit(z.shifted(-low)), lowering.unit(z.shifted(-high))
+        return lowering.add(rising, excess.scaled(-ONE)).shifted(low)
+
+    lower, upper = np.asarray(lower), np.asarray(upper)
+    if is_variable(lower) or is_variable(upper):
+        raised = maximum(lowering, [x, lower]) if None not in lower else x
+        return minimum(lowering, [raised, upper]) if None not in upper else raised
+    check_broadcast(x, lower, upper)
+    return each(clamp, forms(x) if is_variable(x) else exact(x), lower, upper)
+
+
+def hard_sigmoid(lowering: Lowering, x: Tensor, slope: Any, offset: Any) -> Tensor:
+    """Return slope · x + offset, clipped to [0, 1]."""
+    return clip(lowering, add(lowering, multiply(x, exact(slope)), exact(offset)), 0, 1)
+
+
+def step(lowering: Lowering, x: Tensor) -> Tensor:
+    """Return 1 where x is positive and 0 elsewhere."""
+    if not is_variable(x):
+        return each(lambda value: fmpq(int(value > 0)), exact(x))
+    return each(lambda z: lowering.unit(z, Activation.STEP), forms(x))
+
+
+def maximum(lowering: Lowering, tensors: Sequence[Tensor]) -> Tensor:
+    """Return the entrywise maximum, with broadcasting."""
+
+    def larger(left: Tensor, right: Tensor) -> Tensor:
+        if not is_variable(right):
+            return clip(lowering, left, right, None)
+        if not is_variable(left):
+            return clip(lowering, right, left, None)
+        check_broadcast(left, right)
+        return each(lambda *pair: largest(lowering, pair), forms(left), forms(right))
+
+    return reduce(larger, tensors)
+
+
+def minimum(lowering: Lowering, tensors: Sequence[Tensor]) -> Tensor:
+    """Return the entrywise minimum, with broadcasting."""
+    negated = partial(multiply, exact(-1))
+    flipped = [-tensor if tensor.dtype.kind == "f" else negated(tensor) for tensor in tensors]
+    return negated(maximum(lowering, [np.asarray(tensor) for tensor in flipped]))
+
+
+def largest(lowering: Lowering, window: Sequence[Form]) -> Form:
+    """Return the maximum of forms as the chain m ← m + relu(x − m)."""
+    if len(window) > 1:
+        lowering.note(
+            "max pooling is the chain m <- m + relu(x - m) in window order, whose ReLUs count "
+            "as units; the number of maximal regions (--merge) does not depend on that order"
+        )
+    best, *rest = window
+    for form in rest:
+        layer = max(best.layer, form.layer)
+        excess = lowering.add(form, lowering.carry(best, layer).scaled(-ONE))
+        best = lowering.add(best, lowering.unit(excess))
+    return best
+
+
+def smooth(x: Tensor, function: str, place: str) -> Tensor:
+    """Apply a smooth function, which only rearrangements may follow."""
+    return each(lambda form: Smooth(form, function, place), forms(x))
+
+
+def softmax(x: Tensor, function: str, place: str, group: int) -> Tensor:
+    """Apply Softmax or LogSoftmax to groups of ``group`` entries."""
+    return smooth(x, function if group == x.size else f"{function} along one axis", place)

@@ -1,0 +1,134 @@
+"""Reading an ONNX file: its tensors, its inputs and the order of its nodes."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+from exactrelu import limits
+from exactrelu.domains import Box
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from ._lowering import Lowering
+from ._onnx_export import BOX_KEY, NOTES_KEY
+from ._onnx_operators import OPERATORS, Node
+from ._refusals import check_entries, check_unpacked, located, parsing, printable, quoted
+from ._tensors import Tensor, stored
+
+_STANDARD_DOMAINS = ("", "ai.onnx")
+
+
+def read_onnx(path: str | os.PathLike[str]) -> Network:
+    """Read an ONNX model exactly.
+
+    Inputs and outputs are flattened in row-major order, and a batch dimension of unknown size
+    is 1. Weights in side files are read only from the model's own folder.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or a node is not piecewise affine. The message names the node.
+    """
+    with parsing("an ONNX model"):
+        model = onnx.load(path, format="protobuf", load_external_data=False)
+    opsets = [entry.version for entry in model.opset_import if entry.domain in _STANDARD_DOMAINS]
+    if not model.graph.output or (model.ir_version >= 3 and not opsets):
+        raise InputError("is damaged or is not an ONNX model (it has no outputs or no opset)")
+    network = _lower(model.graph, max(opsets, default=1), Path(path).resolve().parent)
+    return _with_metadata(network, {entry.key: entry.value for entry in model.metadata_props})
+
+
+def _lower(graph: onnx.GraphProto, opset: int, folder: Path) -> Network:
+    nodes, needed = _live_nodes(graph)
+    if graph.sparse_initializer:
+        raise InputError("sparse initializers are not supported; store the weights densely")
+    values = {t.name: _tensor(t, folder) for t in graph.initializer if t.name in needed}
+    weights = {tensor.name for tensor in graph.initializer}
+    lowering = Lowering()
+    for entry in graph.input:
+        if entry.name not in weights:
+            with located(f"input {quoted(entry.name)}"):
+                values[entry.name] = lowering.input(_input_shape(entry, lowering))
+    for index, node in nodes:
+        name = quoted(node.name) if node.name else f"{index}"
+        place = f"node {name} ({printable(node.op_type)})"
+        with located(place):
+            if node.domain not in _STANDARD_DOMAINS or node.op_type not in OPERATORS:
+                raise InputError("is not among the supported piecewise affine operators")
+            attributes = {entry.name: _attribute(entry, folder) for entry in node.attribute}
+            context = Node(lowering, node.op_type, place, opset, len(node.output), attributes)
+            arguments = [values[name] if name else None for name in node.input]
+            result = OPERATORS[node.op_type](context, *arguments)
+            results = result if isinstance(result, list) else [result]
+            if needed.intersection(node.output[len(results) :]):
+                raise InputError("only its first output is supported")
+            values.update(zip(node.output, map(np.asarray, results), strict=False))
+    with located("outputs"):
+        outputs = [values[entry.name] for entry in graph.output]
+    return lowering.network(outputs)
+
+
+def _live_nodes(graph: onnx.GraphProto) -> tuple[list[tuple[int, onnx.NodeProto]], set[str]]:
+    """Return the nodes on which an output depends, numbered, and the names that they use."""
+    needed = {entry.name for entry in graph.output}
+    live = []
+    for index, node in reversed(list(enumerate(graph.node))):
+        if needed.intersection(node.output):
+            live.append((index, node))
+            needed.update(filter(None, node.input))
+    return live[::-1], needed
+
+
+def _input_shape(entry: onnx.ValueInfoProto, lowering: Lowering) -> Sequence[int]:
+    if not entry.type.tensor_type.HasField("shape"):
+        raise InputError("has no shape; export the model with a fixed one")
+    shape = [dimension.dim_value for dimension in entry.type.tensor_type.shape.dim]
+    if min(shape[1:], default=1) < 1:
+        raise InputError("only the first axis may have an unknown size; export with fixed sizes")
+    if len(shape) > 1 and shape[0] > 1:
+        lowering.note(
+            f"input {quoted(entry.name)} has shape {shape}, and every entry is an input; "
+            f"if {shape[0]} is a batch size, export the model with a batch of 1"
+        )
+    return [max(size, 1) for size in shape]
+
+
+def _tensor(tensor: onnx.TensorProto, folder: Path) -> Tensor:
+    with located(f"tensor {quoted(tensor.name)}"):
+        check_entries(tensor.dims, limits.WEIGHTS)
+        if tensor.data_location == onnx.TensorProto.EXTERNAL:
+            _check_side_file({e.key: e.value for e in tensor.external_data}["location"], folder)
+        with parsing("a whole tensor"):
+            array = numpy_helper.to_array(tensor, str(folder))
+    return stored(array, tensor.name)
+
+
+def _check_side_file(location: str, folder: Path) -> None:
+    path = (folder / location).resolve()
+    if not path.is_relative_to(folder):
+        raise InputError(f"its side file {quoted(location)} is outside the model's folder")
+    if not path.is_file():
+        raise InputError(f"its side file {quoted(location)} is missing from the model's folder")
+    check_unpacked(path.stat().st_size)
+
+
+def _attribute(attribute: onnx.AttributeProto, folder: Path) -> Any:
+    value = onnx.helper.get_attribute_value(attribute)
+    if isinstance(value, onnx.TensorProto):
+        return _tensor(value, folder)
+    return value.decode() if isinstance(value, bytes) else value
+
+
+def _with_metadata(network: Network, metadata: dict[str, str]) -> Network:
+    """Restore the box and the notes that `onnx_bytes` wrote."""
+    with located("metadata"), parsing("JSON"):
+        notes = map(printable, json.loads(metadata.get(NOTES_KEY, "[]")))
+        box = Box(json.loads(metadata[BOX_KEY])) if BOX_KEY in metadata else None
+        return replace(network, domain=box, notes=tuple(dict.fromkeys([*notes, *network.notes])))

@@ -1,0 +1,160 @@
+"""Convolution and pooling, on tensors laid out as batch, channel, then space."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from typing import Self
+
+import numpy as np
+from flint import fmpq
+from numpy.lib.stride_tricks import sliding_window_view
+
+from exactrelu import limits
+from exactrelu.errors import InputError
+
+from ._activations import largest
+from ._linear import add, dense, pad
+from ._lowering import Lowering
+from ._refusals import check_entries
+from ._tensors import Form, Tensor, forms
+
+
+@dataclass(frozen=True)
+class Window:
+    """How a window slides, with one entry for each spatial axis.
+
+    Attributes
+    ----------
+    padding
+        ``(before, after)`` for each axis.
+    ceil
+        Whether a last window may overhang the padding.
+    """
+
+    size: Sequence[int]
+    strides: Sequence[int]
+    dilations: Sequence[int]
+    padding: Sequence[tuple[int, int]]
+    ceil: bool = False
+
+    def __post_init__(self) -> None:
+        if not len(self.size) == len(self.strides) == len(self.dilations) == len(self.padding):
+            raise InputError("its kernel, strides, dilations and padding differ in length")
+        if min(*self.size, *self.strides, *self.dilations) < 1:
+            raise InputError("its kernel, strides and dilations must be positive")
+
+    @property
+    def extents(self) -> list[int]:
+        """The length that the window spans on each axis."""
+        return [(size - 1) * gap + 1 for size, gap in zip(self.size, self.dilations, strict=True)]
+
+    def same(self, x: Tensor, *, extra_first: bool = False) -> Self:
+        """Pad so that there are ⌈length / stride⌉ windows, with any odd entry last or first."""
+        self._check_rank(x)
+        padding = []
+        for length, stride, extent in zip(x.shape[2:], self.strides, self.extents, strict=True):
+            needed = max((length - 1) // stride * stride + extent - length, 0)
+            before = (needed + extra_first) // 2
+            padding.append((before, needed - before))
+        return replace(self, padding=padding, ceil=False)
+
+    def starts(self, x: Tensor) -> list[range]:
+        """Where the windows start on each axis, counted from the first entry of ``x``."""
+        self._check_rank(x)
+        starts = []
+        for length, stride, extent, (before, after) in zip(
+            x.shape[2:], self.strides, self.extents, self.padding, strict=True
+        ):
+            stop = length + after - extent + 1
+            if self.ceil:
+                stop = min(stop + stride - 1, length)
+            starts.append(range(-before, stop, stride))
+        if not all(starts):
+            raise InputError(f"its window is larger than its input of shape {list(x.shape)}")
+        return starts
+
+    def _check_rank(self, x: Tensor) -> None:
+        if x.ndim != len(self.size) + 2:
+            raise InputError(
+                f"needs axes for batch, channel and {len(self.size)} of space, "
+                f"but its input has shape {list(x.shape)}"
+            )
+
+
+def convolve(
+    lowering: Lowering,
+    x: Tensor,
+    kernel: Tensor,
+    biases: Tensor | None,
+    window: Window,
+    groups: int,
+) -> Tensor:
+    """Cross-correlate with ``kernel[output channel][input channel in the group][space]``."""
+    space = [len(starts) for starts in window.starts(x)]
+    if x.shape[1] != groups * kernel.shape[1] or len(kernel) % groups:
+        raise InputError(
+            f"a kernel of shape {list(kernel.shape)} in {groups} groups "
+            f"does not fit a tensor of shape {list(x.shape)}"
+        )
+    check_entries([len(x), len(kernel), *space])
+    x = lowering.operand(forms(x), len(x) * prod(space) * kernel.size)
+    padded = pad(x, [(0, 0), (0, 0), *window.padding], "constant")
+    views = sliding_window_view(padded, window.extents, tuple(range(2, x.ndim)))  # type: ignore[call-overload]
+    steps = [slice(None, None, step) for step in (1, 1, *window.strides, *window.dilations)]
+    # Batch, position, channel, offset in the window.
+    patches = np.moveaxis(views[tuple(steps)], 1, x.ndim - 1).reshape(len(x), *space, groups, -1)
+    filters = kernel.reshape(groups, len(kernel) // groups, -1)
+    parts = [dense(lowering, patches[..., group, :], filters[group]) for group in range(groups)]
+    result = np.concatenate(parts, -1)
+    return np.moveaxis(result if biases is None else add(lowering, result, biases), -1, 1)
+
+
+def max_pool(lowering: Lowering, x: Tensor, window: Window) -> Tensor:
+    """Take each window's maximum. Padding takes no part."""
+    shape = _pooled_shape(x, window)
+    size = prod(map(min, window.size, x.shape[2:]))
+    # The k-th entry of a window is carried through k layers before the chain reaches it.
+    lowering.reserve(
+        nodes=2 * prod(shape) * (size - 1) + min(prod(shape) * size, x.size) * size // 2
+    )
+    maxima = [largest(lowering, inside) for inside, _ in _windows(x, window)]
+    return np.array(maxima, object).reshape(shape)
+
+
+def average_pool(lowering: Lowering, x: Tensor, window: Window, *, count_padding: bool) -> Tensor:
+    """Take each window's mean, in which padding counts as zeros or not at all."""
+    shape = _pooled_shape(x, window)
+    means = []
+    for inside, with_padding in _windows(x, window):
+        weight = fmpq(1, with_padding if count_padding else len(inside))
+        means += lowering.combine(inside, [[weight] * len(inside)])
+    return np.array(means, object).reshape(shape)
+
+
+def _pooled_shape(x: Tensor, window: Window) -> tuple[int, ...]:
+    shape = (*x.shape[:2], *map(len, window.starts(x)))
+    check_entries(shape)
+    check_entries([*shape, *window.size], limits.WEIGHTS)
+    return shape
+
+
+def _windows(x: Tensor, window: Window) -> Iterator[tuple[list[Form], int]]:
+    """Yield each window's entries in row-major order, and their number if padding counted."""
+    axes = []
+    for axis, starts in enumerate(window.starts(x)):
+        gap, extent = window.dilations[axis], window.extents[axis]
+        end = x.shape[axis + 2] + window.padding[axis][1]
+        spans = (range(start, min(start + extent, end), gap) for start in starts)
+        axes.append([(slice(_first_inside(span), span.stop, gap), len(span)) for span in spans])
+    for plane in forms(x).reshape(-1, *x.shape[2:]):
+        for position in product(*axes):
+            cuts, counts = zip(*position, strict=True)
+            inside = plane[cuts].ravel().tolist()
+            if not inside or min(cut.stop for cut in cuts) <= 0:
+                raise InputError("has a window that holds only padding")
+            yield inside, prod(counts)
+
+
+def _first_inside(span: range) -> int:
+    return span.start if span.start >= 0 else span.start % span.step
