@@ -1,0 +1,164 @@
+"""From relations and the values of their symbols to verdicts."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from fractions import Fraction
+from typing import TypeAlias
+
+import sympy
+from flint import arb, ctx
+
+from exactrelu.arithmetic import Enclosure, Number, at_most, fraction, precisions, rational
+from exactrelu.errors import InputError
+
+from ._evaluate import Scope, binding
+from ._intervals import Interval
+from ._results import Comparison, Instance, Parameter, Verdict
+
+Quantity: TypeAlias = Number | Enclosure | arb | sympy.Expr | Callable[[int], Enclosure]
+"""An exact number, an enclosure, a formula, or a function from digits to an enclosure."""
+
+DIGITS = (20, 40, 80, 160, 320)
+"""The accuracies that are tried in turn, until every comparison is decided."""
+
+_VERDICTS = {True: Verdict.VERIFIED, False: Verdict.REFUTED, None: Verdict.INCONCLUSIVE}
+
+
+class Inconclusive(Exception):
+    """Raise this when an instance cannot be decided, as when a certificate fails."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """The quantities of one instance.
+
+    Parameters
+    ----------
+    values
+        A value for each symbol of the relations. Grid parameters need not be repeated: each
+        is the value of the symbol that has its name. An error that is only certified to be
+        at most ``bound`` is ``Enclosure(0, bound)``, so that a loose bound refutes nothing.
+    label
+        Tells apart several cases for the same parameters.
+    note
+        A remark on this instance, such as where a counterexample fails.
+    only
+        The labels of the relations that apply here; all of them by default.
+    second_opinions
+        Independent estimates of symbols, each a number or ``(number, error)``. One that
+        misses the enclosure by more than its error, and by more than 12 digits' worth, makes
+        the instance inconclusive. Agreement decides nothing.
+    """
+
+    values: Mapping[sympy.Expr, Quantity]
+    _: KW_ONLY
+    label: str = ""
+    note: str = ""
+    only: Collection[str] | None = None
+    second_opinions: Mapping[sympy.Expr, Number | tuple[Number, Number]] = field(
+        default_factory=dict
+    )
+
+
+def decide(
+    relations: Mapping[str, sympy.Rel], case: Case, parameters: Mapping[str, Parameter]
+) -> Instance:
+    """Compare the sides of each relation, at rising accuracy while some verdict is open."""
+    if unknown := set(case.only or ()) - set(relations):
+        raise InputError(f"only: no relation is labelled {min(unknown)!r}")
+    chosen = {k: r for k, r in relations.items() if case.only is None or k in case.only}
+    refinable = {symbol: value for symbol, value in case.values.items() if _is_refinable(value)}
+    bindings = {s: binding(value) for s, value in case.values.items() if s not in refinable}
+    for digits in DIGITS:
+        for symbol, refine in list(refinable.items()):
+            enclosure = Enclosure.of(refine(digits))  # type: ignore[operator]
+            bindings[symbol] = binding(enclosure)
+            if enclosure.is_exact or not enclosure.converged:
+                del refinable[symbol]
+        scope = Scope(bindings)
+        with ctx.workprec(next(precisions(digits))):
+            outcomes = [_compare(label, relation, scope) for label, relation in chosen.items()]
+        if all(comparison.verdict is not Verdict.INCONCLUSIVE for comparison, _ in outcomes):
+            break
+
+    comparisons = tuple(comparison for comparison, _ in outcomes)
+    notes = [case.note, *(obstacle for _, obstacle in outcomes)]
+    for symbol, opinion in case.second_opinions.items():
+        with ctx.workprec(next(precisions(digits))):
+            agrees = _agrees(scope.value(symbol).enclosure(), opinion)
+        notes.append(f"a second opinion on {symbol} {'agrees' if agrees else 'disagrees'}")
+        if not agrees:
+            comparisons = tuple(replace(c, verdict=Verdict.INCONCLUSIVE) for c in comparisons)
+    values = {str(s): v.enclosure() for s, v in bindings.items() if isinstance(v, Interval)}
+    return Instance(parameters, comparisons, case.label, tuple(filter(None, notes)), values)
+
+
+def establish(relations: Mapping[str, sympy.Rel]) -> Instance:
+    """Decide relations by algebra, for every value that their symbols' assumptions allow."""
+    comparisons = (
+        Comparison(label, None, relation.rel_op, None, _VERDICTS[_always(relation)])
+        for label, relation in relations.items()
+    )
+    return Instance({}, tuple(comparisons))
+
+
+def _is_refinable(value: Quantity) -> bool:
+    return callable(value) and not isinstance(value, sympy.Expr)
+
+
+def _compare(label: str, relation: sympy.Rel, scope: Scope) -> tuple[Comparison, str]:
+    """The comparison, and what kept a side from having a value, if anything did."""
+    try:
+        left, right = (scope.value(side).enclosure() for side in relation.args)
+        holds = _holds(left, relation.rel_op, right)
+        if holds is None and scope.is_zero(sympy.Add(relation.lhs, -relation.rhs, evaluate=False)):
+            holds = "=" in relation.rel_op
+    except ArithmeticError as error:
+        undecided = Comparison(label, None, relation.rel_op, None, Verdict.INCONCLUSIVE)
+        return undecided, f"{relation} has a side without a value: {error}"
+    return Comparison(label, left, relation.rel_op, right, _VERDICTS[holds]), ""
+
+
+def _holds(left: Enclosure, operator: str, right: Enclosure) -> bool | None:
+    if operator.startswith(">"):
+        left, right = right, left
+    if operator in ("<=", ">="):
+        return at_most(left, right)
+    if operator in ("<", ">"):
+        fails = at_most(right, left)
+        return None if fails is None else not fails
+    if not left.overlaps(right):
+        return False
+    return True if left.is_exact and right.is_exact else None
+
+
+def _agrees(enclosure: Enclosure, opinion: Number | tuple[Number, Number]) -> bool:
+    pair = opinion if isinstance(opinion, tuple) else (opinion, 0)
+    try:
+        estimate, error = (fraction(rational(number)) for number in pair)
+    except InputError:
+        return False
+    slack = abs(error) + abs(estimate) / 10**12 + Fraction(1, 10**25)
+    return enclosure.overlaps(Enclosure(estimate - slack, estimate + slack))
+
+
+def _always(relation: sympy.Rel) -> bool | None:
+    left, right = relation.args if relation.rel_op[0] != ">" else relation.args[::-1]
+    gap = sympy.simplify((right - left).doit())
+    if not gap.free_symbols:
+        # SymPy would take the sign of a constant from floats.
+        constant = sympy.Rel(0, gap, relation.rel_op.replace(">", "<"), evaluate=False)
+        verdict = decide({"": constant}, Case({}), {}).verdict
+        return None if verdict is Verdict.INCONCLUSIVE else verdict is Verdict.VERIFIED
+    if relation.rel_op == "==":
+        # A rational function with a nonzero numerator cannot vanish for all parameters.
+        numerator = sympy.numer(sympy.cancel(gap)).as_poly(*gap.free_symbols)
+        if numerator is not None and numerator.domain.is_Numerical:
+            return bool(numerator.is_zero)
+        return True if gap.is_zero else False if gap.is_nonzero else None
+    for form in (gap, sympy.factor(gap), sympy.expand(gap)):
+        if (
+            holds := form.is_nonnegative if "=" in relation.rel_op else form.is_positive
+        ) is not None:
+            return bool(holds)
+    return None

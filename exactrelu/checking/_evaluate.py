@@ -1,0 +1,176 @@
+"""Rigorous values of SymPy expressions. SymPy holds the formula, and its floats are never used."""
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import sympy
+from flint import arb, ctx, fmpq, fmpz
+
+from exactrelu.arithmetic import Enclosure, Number, normal_cdf, normal_density, precisions, rational
+from exactrelu.errors import InputError
+
+from ._intervals import BITS, Interval, require_size
+
+Phi = sympy.Function("Phi")
+"""The standard normal distribution function, for use in formulas."""
+
+phi = sympy.Function("phi")
+"""The standard normal density, for use in formulas."""
+
+_CONSTANTS: dict[Any, Callable[[], arb]] = {sympy.pi: arb.pi, sympy.E: arb.const_e}
+_MONOTONE: dict[Any, Callable[[arb], arb]] = {
+    sympy.exp: arb.exp,
+    sympy.log: arb.log,
+    sympy.erf: arb.erf,
+    sympy.erfc: arb.erfc,
+    sympy.erfinv: arb.erfinv,
+    sympy.atan: arb.atan,
+    Phi: normal_cdf,
+}
+_GENERAL: dict[Any, Callable[[arb], arb]] = {
+    sympy.gamma: arb.gamma,
+    sympy.sin: arb.sin,
+    sympy.cos: arb.cos,
+    phi: normal_density,
+}
+_FOLDS = {
+    sympy.Add: (operator.add, 0),
+    sympy.Sum: (operator.add, 0),
+    sympy.Mul: (operator.mul, 1),
+    sympy.Product: (operator.mul, 1),
+}
+_SETTLED_BY_FLOATS = (sympy.floor, sympy.ceiling, sympy.Min, sympy.Max, sympy.Abs)
+
+
+def evaluate(
+    expression: sympy.Expr,
+    values: Mapping[sympy.Expr, Enclosure | Number | sympy.Expr] | None = None,
+    digits: int = 30,
+) -> Enclosure:
+    """Enclose the value of a formula, to ``digits`` decimals where ``values`` allow it.
+
+    The result is exact wherever the arithmetic is rational.
+
+    Examples
+    --------
+    >>> k = sympy.Symbol("k")
+    >>> evaluate(sympy.sqrt(2) / k, {k: 7})
+    <Enclosure [0.202030508910, 0.202030508911]>
+    >>> evaluate(sympy.ceiling(sympy.log(k, 3)), {k: 81})
+    <Enclosure 4>
+    """
+    scope = Scope({symbol: binding(value) for symbol, value in (values or {}).items()})
+    best = None
+    for bits in precisions(digits, doublings=4):
+        try:
+            with ctx.workprec(bits):
+                best = scope.value(sympy.sympify(expression, strict=True))
+        except ArithmeticError:
+            continue
+        if best.upper - best.lower <= fmpq(10) ** -digits:
+            return best.enclosure()
+    if best is None:
+        raise InputError(f"{expression} may have no finite real value here")
+    widest = best.enclosure()
+    return Enclosure(widest.lower, widest.upper, converged=False)
+
+
+def binding(value: Enclosure | arb | Number | sympy.Expr) -> Interval | sympy.Expr:
+    """What a symbol stands for: a formula as it is, and any number as an interval."""
+    return value if isinstance(value, sympy.Expr) else Interval.of(Enclosure.of(value))
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Symbols with their values, or with formulas in other symbols."""
+
+    bindings: Mapping[sympy.Expr, Interval | sympy.Expr]
+
+    def value(self, expression: sympy.Expr) -> Interval:
+        """Enclose a formula at the current precision, or raise `ArithmeticError`."""
+        if (bound := self.bindings.get(expression)) is not None:
+            return bound if isinstance(bound, Interval) else self.value(bound)
+        if expression.is_Rational:
+            return Interval.point(rational(expression))
+        if expression.is_Float:
+            raise InputError(f"the float {expression} is inexact; write it with sympy.Rational")
+        if expression.is_Symbol:
+            raise InputError(f"the formula needs a value for {expression}")
+        if expression in _CONSTANTS:
+            return Interval.of(_CONSTANTS[expression]())
+        if expression.func in (sympy.floor, sympy.ceiling):
+            return self._rounded(expression)
+        if expression.func in (sympy.Sum, sympy.Product):
+            return _apply(expression.func, self._terms(expression))
+        return _apply(expression.func, [self.value(part) for part in expression.args])
+
+    def is_zero(self, expression: sympy.Expr) -> bool:
+        """Whether algebra shows a formula to be zero, which no enclosure of it can."""
+        closed = self._closed(expression)
+        return closed is not None and bool(sympy.simplify(closed) == 0)
+
+    def _closed(self, expression: sympy.Expr) -> sympy.Expr | None:
+        """The formula with its rational parts worked out; None if any part is known loosely."""
+        if (value := self.value(expression)).is_exact:
+            return sympy.Rational(int(value.lower.p), int(value.lower.q))
+        if (bound := self.bindings.get(expression)) is not None:
+            return None if isinstance(bound, Interval) else self._closed(bound)
+        if expression.func in (*_SETTLED_BY_FLOATS, sympy.Sum, sympy.Product):
+            return None
+        parts = [self._closed(part) for part in expression.args]
+        if any(part is None for part in parts):
+            return None
+        return expression.func(*parts) if parts else expression
+
+    def _rounded(self, expression: sympy.Expr) -> Interval:
+        (argument,) = expression.args
+        inner = self.value(argument)
+        is_floor = expression.func is sympy.floor
+        low, high = (int(x.floor() if is_floor else x.ceil()) for x in (inner.lower, inner.upper))
+        straddled = high if is_floor else low
+        if high == low + 1 and self.is_zero(sympy.Add(argument, -straddled, evaluate=False)):
+            return Interval.point(straddled)
+        return Interval(fmpq(low), fmpq(high))
+
+    def _terms(self, series: sympy.Expr) -> list[Interval]:
+        *inner, (index, first, last) = series.limits
+        term = series.func(series.function, *inner) if inner else series.function
+        start, stop = self.value(first).integer(), self.value(last).integer() + 1
+        if stop < start:
+            raise ArithmeticError("a sum or product runs backwards")
+        scopes = (Scope({**self.bindings, index: Interval.point(i)}) for i in range(start, stop))
+        return [scope.value(term) for scope in scopes]
+
+
+def _apply(function: Any, arguments: list[Interval]) -> Interval:
+    if function in _FOLDS:
+        operation, neutral = _FOLDS[function]
+        return reduce(operation, arguments, Interval.point(neutral))
+    match function, arguments:
+        case sympy.Pow, [base, exponent]:
+            return base**exponent
+        case sympy.Abs, [x]:
+            return abs(x)
+        case ((sympy.Min | sympy.Max), _):
+            pick = min if function is sympy.Min else max
+            return Interval(pick(x.lower for x in arguments), pick(x.upper for x in arguments))
+        case sympy.factorial, [n]:
+            require_size(_natural(n) * _natural(n).bit_length())
+            return Interval.point(int(fmpz.fac_ui(_natural(n))))
+        case sympy.binomial, [n, k]:
+            require_size(_natural(n))
+            return Interval.point(int(fmpz.bin_uiui(_natural(n), min(_natural(k), BITS + 1))))
+        case _, [x] if function in _MONOTONE:
+            return x.monotone(_MONOTONE[function])
+        case _, [x] if function in _GENERAL:
+            return x.through(_GENERAL[function])
+    raise InputError(f"the formula uses {function.__name__}, which has no rigorous value here")
+
+
+def _natural(value: Interval) -> int:
+    if value.integer() < 0:
+        raise ArithmeticError("a factorial or binomial has a negative argument")
+    return value.integer()

@@ -1,0 +1,252 @@
+"""What a check found, as plain data that pickles, turns into JSON and shows in a notebook."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from html import escape
+from typing import Any, TypeAlias
+
+from exactrelu.arithmetic import Enclosure, exact_text
+
+Parameter: TypeAlias = int | Fraction | str | tuple[int | Fraction, ...]
+
+
+class Verdict(StrEnum):
+    """The outcome of a check. Only exact values or separated enclosures decide one."""
+
+    VERIFIED = "verified"
+    REFUTED = "refuted"
+    INCONCLUSIVE = "inconclusive"
+
+    @classmethod
+    def of_all(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
+        """One counterexample refutes. To verify takes at least one part, and all of them."""
+        found = set(verdicts)
+        if cls.REFUTED in found:
+            return cls.REFUTED
+        return cls.VERIFIED if found == {cls.VERIFIED} else cls.INCONCLUSIVE
+
+
+class Kind(StrEnum):
+    """How a reading relates to the published statement."""
+
+    PRINTED = "printed"
+    REPAIRED = "repaired"
+    SHARPENED = "sharpened"
+    CONTROL = "control"
+
+
+class Coverage(StrEnum):
+    """What a verdict speaks for."""
+
+    INSTANCES = "listed instances"
+    ALL = "all parameters"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A relation that was checked, written out three ways from the one SymPy object."""
+
+    label: str
+    text: str
+    latex: str
+    mathml: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One relation on one instance. A side is None if it is symbolic or has no value."""
+
+    label: str
+    left: Enclosure | None
+    operator: str
+    right: Enclosure | None
+    verdict: Verdict
+
+    def to_json(self) -> dict[str, Any]:
+        """The comparison as JSON data."""
+        return {
+            "label": self.label,
+            "left": _ends(self.left),
+            "operator": self.operator,
+            "right": _ends(self.right),
+            "verdict": self.verdict.value,
+        }
+
+
+@dataclass(frozen=True)
+class Instance:
+    """The comparisons made for one choice of parameters, and the quantities that entered them."""
+
+    parameters: Mapping[str, Parameter]
+    comparisons: tuple[Comparison, ...]
+    label: str = ""
+    notes: tuple[str, ...] = ()
+    values: Mapping[str, Enclosure] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict on all the comparisons together."""
+        return Verdict.of_all(comparison.verdict for comparison in self.comparisons)
+
+    @property
+    def name(self) -> str:
+        """The parameters as ``--set`` takes them, then the label."""
+        settings = (f"{name}={_written(value)}" for name, value in self.parameters.items())
+        return " ".join([*settings, self.label]).strip()
+
+    def to_json(self) -> dict[str, Any]:
+        """The instance as JSON data."""
+        return {
+            "parameters": {name: _written(value) for name, value in self.parameters.items()},
+            "label": self.label,
+            "verdict": self.verdict.value,
+            "comparisons": [comparison.to_json() for comparison in self.comparisons],
+            "values": {name: _ends(value) for name, value in self.values.items()},
+            "notes": list(self.notes),
+        }
+
+
+@dataclass(frozen=True)
+class ReadingResult:
+    """The verdict on one reading of a statement.
+
+    Attributes
+    ----------
+    expected
+        None when a false reading is tried on instances of the user's choice, where it may
+        well hold. Either decided verdict is then as expected.
+    definitions
+        The formulas that define symbols of ``formulas``.
+    """
+
+    statement: str
+    kind: Kind
+    wording: str
+    formulas: tuple[Formula, ...]
+    definitions: tuple[Formula, ...]
+    coverage: Coverage
+    expected: Verdict | None
+    instances: tuple[Instance, ...]
+    note: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict on all the instances together."""
+        return Verdict.of_all(instance.verdict for instance in self.instances)
+
+    @property
+    def as_expected(self) -> bool:
+        """Whether the verdict is the one that the script predicts."""
+        if self.expected is None:
+            return self.verdict is not Verdict.INCONCLUSIVE
+        return self.verdict is self.expected
+
+    @property
+    def counterexamples(self) -> tuple[Instance, ...]:
+        """The instances that refute the reading."""
+        return tuple(each for each in self.instances if each.verdict is Verdict.REFUTED)
+
+    @property
+    def covers(self) -> str:
+        """The coverage in words, such as ``12 instances``."""
+        if self.coverage is Coverage.ALL:
+            return self.coverage.value
+        return f"{len(self.instances):,} instance" + "s" * (len(self.instances) != 1)
+
+    def to_json(self) -> dict[str, Any]:
+        """The result as JSON data."""
+        return {
+            "statement": self.statement,
+            "reading": self.kind.value,
+            "verdict": self.verdict.value,
+            "expected": self.expected and self.expected.value,
+            "as_expected": self.as_expected,
+            "coverage": self.coverage.value,
+            "wording": self.wording,
+            "formulas": [formula.text for formula in self.formulas],
+            "definitions": [formula.text for formula in self.definitions],
+            "note": self.note,
+            "instances": [instance.to_json() for instance in self.instances],
+        }
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (each.name, c.label, c.left or "", c.operator, c.right or "", c.verdict)
+            for each in self.instances
+            for c in each.comparisons
+        ]
+        caption = f"{self.statement}, {self.kind}: {self.verdict}. {self.wording}"
+        return _html(caption, ("instance", "relation", "left", "", "right", "verdict"), rows)
+
+
+@dataclass(frozen=True)
+class StatementResult:
+    """The verdicts on a statement's readings, with the statement's own description.
+
+    Attributes
+    ----------
+    skipped
+        Why the statement does not apply to the user's network, if it does not.
+    """
+
+    id: str
+    title: str
+    rests_on: tuple[str, ...]
+    idea: str
+    established: str
+    not_established: str
+    readings: tuple[ReadingResult, ...]
+    skipped: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The verdict on the statement as printed."""
+        return Verdict.of_all(r.verdict for r in self.readings if r.kind is Kind.PRINTED)
+
+    @property
+    def as_expected(self) -> bool:
+        """Whether there are readings, and each got its expected verdict."""
+        return bool(self.readings) and all(reading.as_expected for reading in self.readings)
+
+    def to_json(self) -> dict[str, Any]:
+        """The result as JSON data, with the readings under ``claims``."""
+        return {
+            "statement": self.id,
+            "title": self.title,
+            "verdict": self.verdict.value,
+            "as_expected": self.as_expected,
+            "rests_on": list(self.rests_on),
+            "idea": self.idea,
+            "established": self.established,
+            "not_established": self.not_established,
+            "skipped": self.skipped,
+            "claims": [reading.to_json() for reading in self.readings],
+        }
+
+    def __repr__(self) -> str:
+        verdicts = ", ".join(f"{reading.kind} {reading.verdict}" for reading in self.readings)
+        return f"<{self.id}: {self.skipped or verdicts}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(r.kind, r.wording, r.verdict, r.covers) for r in self.readings]
+        return _html(f"{self.id}: {self.title}", ("reading", "claim", "verdict", "covers"), rows)
+
+
+def _written(value: Parameter) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(exact_text, value))
+    return value if isinstance(value, str) else exact_text(value)
+
+
+def _ends(value: Enclosure | None) -> dict[str, str] | None:
+    return value and {"lower": exact_text(value.lower), "upper": exact_text(value.upper)}
+
+
+def _html(caption: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    def line(tag: str, cells: Iterable[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f"<table><caption>{escape(caption)}</caption>{line('th', header)}{body}</table>"

@@ -1,0 +1,230 @@
+"""Running statements: one in this process, or many on all cores."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import sympy
+
+from exactrelu.domains import BoxUnion, Domain
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from ._compare import Case, Inconclusive, decide, establish
+from ._results import (
+    Coverage,
+    Formula,
+    Instance,
+    Kind,
+    Parameter,
+    ReadingResult,
+    StatementResult,
+    Verdict,
+)
+from ._scripts import blaming, find, statement_ids
+from ._statement import Cases, Reading, Statement
+
+Source: TypeAlias = Statement | str | Path
+
+
+@dataclass(frozen=True)
+class _Request:
+    settings: Mapping[str, Any]
+    thorough: bool
+    network: Network | None
+    domain: Domain | BoxUnion | None
+    skip_unfit: bool
+
+
+def check(
+    statement: Source,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    thorough: bool = False,
+    network: Network | None = None,
+    domain: Domain | BoxUnion | None = None,
+) -> StatementResult:
+    """Check one statement, given as itself, by its id or by the path of its script.
+
+    Parameters
+    ----------
+    settings
+        New values for grid parameters, by name. Controls keep their own instances.
+    thorough
+        Whether to add each reading's wider grid.
+    network, domain
+        Check the statement on this network instead of on its grids.
+    """
+    (result,) = check_all(
+        [statement], settings=settings, thorough=thorough, network=network, domain=domain
+    )
+    return result
+
+
+def check_all(
+    statements: Iterable[Source] | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    thorough: bool = False,
+    network: Network | None = None,
+    domain: Domain | BoxUnion | None = None,
+    workers: int | None = 1,
+    progress: Callable[[int], object] = lambda done: None,
+) -> list[StatementResult]:
+    """Check several statements as `check` does; by default all of the paper's.
+
+    With a network and no list, that means those that can apply to a network. One whose
+    hypotheses the network does not meet comes back with the cause in ``skipped``.
+
+    Parameters
+    ----------
+    workers
+        The number of processes, or None for one on each core. With more than one, a calling
+        script needs the guard ``if __name__ == "__main__"``.
+    progress
+        Called with the number of statements done so far.
+    """
+    request = _Request(settings or {}, thorough, network, domain, skip_unfit=statements is None)
+    sources: list[Source] = list(statement_ids() if statements is None else statements)
+    loaded = [source if isinstance(source, Statement) else find(source) for source in sources]
+    jobs = list(zip(sources, loaded, strict=True))
+    if network is not None and statements is None:
+        jobs = [job for job in jobs if any(reading.network_cases for reading in job[1].readings)]
+    _validate([statement for _, statement in jobs], request)
+
+    # Functions in a user's script do not pickle, so only the paper's statements travel.
+    if workers != 1 and len(jobs) > 1 and all(source in statement_ids() for source, _ in jobs):
+        return _in_processes([statement.id for _, statement in jobs], request, workers, progress)
+    results = []
+    for source, statement in jobs:
+        with blaming(source):
+            results.append(_run(statement, request))
+        progress(len(results))
+    return results
+
+
+def _validate(statements: Sequence[Statement], request: _Request) -> None:
+    if request.network is None and request.domain is not None:
+        raise InputError("a domain needs a network to go with it")
+    if request.network is not None and request.settings:
+        raise InputError("settings change the grids, which a network replaces; give one of the two")
+    readings = [r for s in statements for r in s.readings if r.kind is not Kind.CONTROL]
+    known = sorted({name for reading in readings for name in reading.grid.names})
+    if unknown := [name for name in request.settings if name not in known]:
+        choice = ", ".join(known) or "none"
+        raise InputError(f"no parameter is called {unknown[0]!r}; those that can be set: {choice}")
+
+
+def _in_processes(
+    ids: Sequence[str], request: _Request, workers: int | None, progress: Callable[[int], object]
+) -> list[StatementResult]:
+    others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("spawn")
+    ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(workers, context, ignore_interrupt) as pool:
+        try:
+            futures = [pool.submit(_run_by_id, each, request) for each in ids]
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                progress(done)
+        except BaseException:
+            # Leaving the pool would otherwise wait for every running statement.
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            raise
+    return [future.result() for future in futures]
+
+
+def _run_by_id(statement_id: str, request: _Request) -> StatementResult:
+    return _run(find(statement_id), request)
+
+
+def _run(statement: Statement, request: _Request) -> StatementResult:
+    described = StatementResult(
+        statement.id,
+        statement.title,
+        tuple(statement.rests_on),
+        statement.idea,
+        statement.established,
+        statement.not_established,
+        readings=(),
+    )
+    readings = [r for r in statement.readings if request.network is None or r.network_cases]
+    if not readings:
+        lack = "has no readings" if request.network is None else "does not apply to a given network"
+        raise InputError(f"{statement.id} {lack}")
+    try:
+        return replace(described, readings=tuple(_read(statement, r, request) for r in readings))
+    except InputError as error:
+        if request.network is not None and request.skip_unfit:
+            return replace(described, skipped=str(error))
+        raise type(error)(f"{statement.id}: {error}").with_traceback(error.__traceback__) from None
+
+
+def _read(statement: Statement, reading: Reading, request: _Request) -> ReadingResult:
+    settings = {} if reading.kind is Kind.CONTROL else request.settings
+    users_choice = request.network is not None or any(n in settings for n in reading.grid.names)
+    coverage = Coverage.INSTANCES
+    instances: list[Instance] = []
+    if request.network is not None and reading.network_cases is not None:
+        union = request.domain.boxes if isinstance(request.domain, BoxUnion) else None
+        for number, domain in enumerate(union or [request.domain], 1):
+            supply = partial(reading.network_cases, request.network, domain)
+            instances += _instances(reading, supply, {"box": number} if union else {})
+    elif reading.cases is not None:
+        for point in (reading.thorough if request.thorough else reading.grid).changed(settings):
+            instances += _instances(reading, partial(reading.cases, **point), point)
+    else:
+        coverage, instances = Coverage.ALL, [establish(reading.relations)]
+    definitions = (sympy.Eq(*pair, evaluate=False) for pair in reading.where.items())
+    return ReadingResult(
+        statement.id,
+        reading.kind,
+        reading.wording,
+        tuple(_formula(label, relation) for label, relation in reading.relations.items()),
+        tuple(_formula(str(definition.lhs), definition) for definition in definitions),
+        coverage,
+        None if users_choice and reading.expected is Verdict.REFUTED else reading.expected,
+        tuple(instances),
+        reading.note,
+    )
+
+
+def _instances(
+    reading: Reading, supply: Callable[[], Cases], point: Mapping[str, Parameter]
+) -> Iterator[Instance]:
+    given = {**reading.where, **_parameter_values(reading, point)}
+    try:
+        cases = supply()
+        for case in [cases] if isinstance(cases, Case) else () if cases is None else cases:
+            if not isinstance(case, Case):
+                raise InputError(f"a reading must supply Case objects, got {type(case).__name__}")
+            yield decide(reading.relations, replace(case, values={**given, **case.values}), point)
+    except Inconclusive as reason:
+        yield Instance(point, (), notes=(str(reason),))
+
+
+def _parameter_values(reading: Reading, point: Mapping[str, Parameter]) -> dict[sympy.Expr, Any]:
+    """Give each symbol the parameter of its name, which must meet the symbol's assumptions."""
+    formulas = (*reading.relations.values(), *reading.where.values())
+    values = {}
+    for symbol in set().union(*(formula.free_symbols for formula in formulas)):
+        if isinstance(value := point.get(symbol.name), int | Fraction):
+            exact = sympy.Rational(value.numerator, value.denominator)
+            for quality in ("positive", "nonnegative", "integer"):
+                if symbol.assumptions0.get(quality) and not getattr(exact, f"is_{quality}"):
+                    raise InputError(f"{symbol}: must be a {quality} value")
+            values[symbol] = value
+    return values
+
+
+def _formula(label: str, relation: sympy.Rel) -> Formula:
+    text = f"{relation.lhs} {relation.rel_op} {relation.rhs}"
+    mathml = sympy.mathml(relation, printer="presentation")
+    return Formula(label, text, sympy.latex(relation), mathml)

@@ -1,0 +1,83 @@
+"""Finding proof scripts: the paper's by their ids, and a user's by its path."""
+
+import importlib
+import pkgutil
+import re
+import runpy
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from exactrelu.errors import InputError
+
+from ._statement import Statement
+
+if TYPE_CHECKING:
+    import networkx
+
+_PACKAGE = "exactrelu.proofs"
+_NAME = re.compile(r"(lemma|proposition|theorem)[-_ ]?0*([0-9]{1,3})", re.IGNORECASE)
+
+
+def statement_ids() -> list[str]:
+    """The ids of the paper's statements that have a proof script."""
+    return list(_modules())
+
+
+def find(name: str | Path) -> Statement:
+    """Load the statement with an id such as ``lemma-1``, or run a Python file to get its own."""
+    if is_file(name):
+        with blaming(name):
+            found = runpy.run_path(str(Path(name).resolve(strict=True))).get("statement")
+    else:
+        modules = _modules()
+        if (module := modules.get(_id(str(name)))) is None:
+            known = ", ".join(modules)
+            raise InputError(f"no statement is called {name!r}; name a .py file or one of {known}")
+        found = importlib.import_module(f"{_PACKAGE}.{module}").statement
+    if not isinstance(found, Statement):
+        raise InputError(f"{name}: needs a variable named statement that holds a Statement")
+    return found
+
+
+def dependency_graph() -> "networkx.DiGraph":
+    """The paper's statements, with an edge from each to those that rest on it."""
+    import networkx
+
+    graph = networkx.DiGraph()
+    for statement in map(find, statement_ids()):
+        graph.add_node(statement.id, title=statement.title)
+        graph.add_edges_from((basis, statement.id) for basis in statement.rests_on)
+    return graph
+
+
+def is_file(name: object) -> bool:
+    """Whether a name stands for a user's script."""
+    return isinstance(name, Path) or (isinstance(name, str) and name.endswith(".py"))
+
+
+@contextmanager
+def blaming(name: object) -> Iterator[None]:
+    """If ``name`` is a user's script, report its failure in one line, with the line at fault."""
+    try:
+        yield
+    except Exception as error:
+        if not is_file(name):
+            raise
+        path = str(Path(str(name)).resolve())
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
+        place = f"{name}, line {lines[-1]}" if lines else name
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise InputError(f"{place}: {kind}{' '.join(str(error).split())}") from error
+
+
+def _modules() -> dict[str, str]:
+    scripts = pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__)
+    return {_id(script.name): script.name for script in scripts if _NAME.fullmatch(script.name)}
+
+
+def _id(name: str) -> str:
+    match = _NAME.fullmatch(name)
+    return f"{match[1].lower()}-{match[2]}" if match else name

@@ -1,0 +1,178 @@
+"""Statements and their readings, as a proof script declares them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import pairwise
+from typing import TypeAlias, TypeVar
+
+import sympy
+
+from exactrelu.domains import Domain
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from ._compare import Case
+from ._grid import Grid
+from ._results import Kind, Verdict
+
+Relations: TypeAlias = sympy.Rel | Sequence[sympy.Rel] | Mapping[str, sympy.Rel]
+Cases: TypeAlias = Case | Iterable[Case] | None
+NetworkCases: TypeAlias = Callable[[Network, Domain | None], Cases]
+_NetworkCases = TypeVar("_NetworkCases", bound=NetworkCases)
+
+
+def chain(*terms: sympy.Expr) -> tuple[sympy.Rel, ...]:
+    """The relations a ≤ b ≤ c ≤ …, one for each link."""
+    return tuple(sympy.Le(left, right, evaluate=False) for left, right in pairwise(terms))
+
+
+@dataclass
+class Reading:
+    """One way to read a statement. `Statement.reading` and `Statement.symbolic` make them."""
+
+    kind: Kind
+    wording: str
+    relations: Mapping[str, sympy.Rel]
+    expected: Verdict
+    note: str = ""
+    where: Mapping[sympy.Expr, sympy.Expr] = field(default_factory=dict)
+    grid: Grid = field(default_factory=Grid)
+    thorough: Grid = field(default_factory=Grid)
+    cases: Callable[..., Cases] | None = None
+    network_cases: NetworkCases | None = None
+
+    def on_network(self, cases: _NetworkCases) -> _NetworkCases:
+        """Decorate ``cases(network, domain)``, which applies this reading to a user's network.
+
+        The domain is None unless the user names one. Raise `InputError` with the cause if the
+        network is outside the statement's hypotheses.
+        """
+        self.network_cases = cases
+        return cases
+
+
+@dataclass
+class Statement:
+    """A published claim. A proof script holds one, in a variable named ``statement``.
+
+    Parameters
+    ----------
+    id
+        Such as ``lemma-1``.
+    title
+        What the statement says, in a few words.
+    rests_on
+        The ids of the statements that its proof uses.
+    idea
+        The idea of the proof, in a paragraph.
+    established, not_established
+        What the checks show, and what they leave open.
+    """
+
+    id: str
+    title: str
+    _: KW_ONLY
+    rests_on: Sequence[str] = ()
+    idea: str = ""
+    established: str = ""
+    not_established: str = ""
+    readings: list[Reading] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        self.idea, self.established, self.not_established = map(
+            _paragraph, (self.idea, self.established, self.not_established)
+        )
+
+    def reading(
+        self,
+        kind: str,
+        wording: str,
+        relations: Relations,
+        *,
+        where: Mapping[sympy.Expr, sympy.Expr] | None = None,
+        over: Grid | None = None,
+        thorough: Grid | None = None,
+        expect: str | None = None,
+        note: str = "",
+    ) -> Callable[[Callable[..., Cases]], Reading]:
+        """Decorate the function that supplies a reading's quantities, instance by instance.
+
+        The function takes the grid's parameters by name. It returns a `Case`, yields several,
+        or returns None for parameters outside the hypotheses. It may raise `Inconclusive`.
+
+        Parameters
+        ----------
+        kind
+            ``printed``, ``repaired``, ``sharpened`` or ``control``.
+        wording
+            The claim in one sentence.
+        relations
+            A SymPy relation (≤, <, ≥, > or ``Eq``), a sequence of them, or a dictionary of
+            them by label. They are what is evaluated, and what is typeset.
+        where
+            Formulas that define symbols of the relations.
+        over, thorough
+            The instances, and further ones for a thorough run.
+        expect
+            ``verified`` or ``refuted``; by default only a control is expected to be refuted.
+        note
+            What a reader should know about the verdict, such as why a counterexample works.
+        """
+
+        def register(cases: Callable[..., Cases]) -> Reading:
+            reading = self._add(kind, wording, relations, expect, note)
+            reading.cases = cases
+            reading.where = {s: sympy.sympify(v, strict=True) for s, v in (where or {}).items()}
+            reading.grid = over or Grid()
+            reading.thorough = reading.grid | (thorough or reading.grid)
+            return reading
+
+        return register
+
+    def symbolic(
+        self,
+        kind: str,
+        wording: str,
+        relations: Relations,
+        *,
+        expect: str | None = None,
+        note: str = "",
+    ) -> Reading:
+        """Add a reading that SymPy decides for all values that the symbols' assumptions allow.
+
+        Unevaluated integrals, sums and derivatives are worked out when it is checked. Build the
+        relations with ``evaluate=False``, so that they keep their sides.
+        """
+        return self._add(kind, wording, relations, expect, note)
+
+    def _add(
+        self, kind: str, wording: str, relations: Relations, expect: str | None, note: str
+    ) -> Reading:
+        if kind not in tuple(Kind):
+            raise InputError(f"{self.id}: a reading is one of {', '.join(Kind)}; got {kind!r}")
+        expect = expect or (Verdict.REFUTED if kind == Kind.CONTROL else Verdict.VERIFIED)
+        if expect not in tuple(Verdict):
+            raise InputError(f"{self.id}: expect is one of {', '.join(Verdict)}; got {expect!r}")
+        labelled = _labelled(relations, self.id)
+        reading = Reading(
+            Kind(kind), _paragraph(wording), labelled, Verdict(expect), _paragraph(note)
+        )
+        self.readings.append(reading)
+        return reading
+
+
+def _labelled(relations: Relations, statement: str) -> dict[str, sympy.Rel]:
+    if not isinstance(relations, Mapping):
+        several = relations if isinstance(relations, Sequence) else [relations]
+        relations = {str(relation): relation for relation in several}
+    for relation in relations.values():
+        if not isinstance(relation, sympy.Rel) or relation.rel_op == "!=":
+            raise InputError(
+                f"{statement}: expected a relation with <=, <, >=, > or sympy.Eq, got {relation}; "
+                "evaluate=False keeps SymPy from settling one early"
+            )
+    return dict(relations)
+
+
+def _paragraph(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,114 @@
+"""Arguments that several commands share, and the library objects that they stand for."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import exactrelu as er
+from exactrelu.errors import InputError
+
+from ._output import note
+
+if TYPE_CHECKING:
+    from exactrelu.domains import Domain
+
+NetworkArgument = Annotated[Path, typer.Argument(metavar="NET", help="The network's file.")]
+NetworkOption = Annotated[
+    Path | None, typer.Option("--network", metavar="FILE", help="A network of your own.")
+]
+BoxOption = Annotated[
+    str | None,
+    typer.Option(
+        "--box",
+        metavar="LO:HI,...",
+        help="A range for each input, or one for all of them; 'all' is the whole space. "
+        "By default the box in the network's file, or else the whole space.",
+    ),
+]
+DomainOption = Annotated[
+    Path | None,
+    typer.Option("--domain", metavar="FILE", help="A file with boxes, a polytope or a slice."),
+]
+BeforeTrailingOption = Annotated[
+    bool,
+    typer.Option("--before-trailing", help="Use the values before a final Softmax or the like."),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter. May be repeated."),
+]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option("--workers", min=1, max=1024, metavar="N", help="Cores to use; all by default."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def load_network(path: Path, *, before_trailing: bool = False) -> "er.Network":
+    """Read a network, and print what its reader wants the user to know."""
+    network = er.load(path)
+    if before_trailing:
+        network = network.before_trailing()
+    for remark in network.notes:
+        note(f"note: {remark}")
+    if network.trailing is not None:
+        note(f"note: the network ends in {network.trailing}, which does not change its regions")
+    return network
+
+
+def load_domain(
+    network: "er.Network", box: str | None, file: Path | None
+) -> "Domain | er.BoxUnion | None":
+    """The domain that ``--box`` or ``--domain`` names, or None if neither does."""
+    if box is not None and file is not None:
+        raise InputError("--box and --domain both name the domain; give one of them")
+    if file is not None:
+        return er.load_domain(file)
+    return None if box is None else _box(box, network.inputs)
+
+
+def load_domains(network: "er.Network", box: str | None, file: Path | None) -> "list[Domain]":
+    """The domains to study one by one: the one that applies, or each box of a union."""
+    domain = load_domain(network, box, file) or network.on(None)[1]
+    return list(domain.boxes) if isinstance(domain, er.BoxUnion) else [domain]
+
+
+def domain_label(domains: "list[Domain]", index: int) -> str:
+    """Name one of the domains from `load_domains`."""
+    place = f"box {index + 1} of {len(domains)}, " if len(domains) > 1 else ""
+    return f"{place}{domains[index]}"
+
+
+def split_list(text: str) -> list[str]:
+    """The entries of a list typed with commas, in brackets or not."""
+    return [entry.strip() for entry in text.strip("[]() ").removesuffix(",").split(",")]
+
+
+def parse_settings(settings: Iterable[str] | None) -> dict[str, str]:
+    """The text of each ``--set NAME=VALUE``, by name."""
+    parsed: dict[str, str] = {}
+    for setting in settings or ():
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if not (name and value):
+            raise InputError(f"--set {setting}: expected NAME=VALUE")
+        if name in parsed:
+            raise InputError(f"--set {name}: is given twice")
+        parsed[name] = value
+    return parsed
+
+
+def _box(text: str, inputs: int) -> "er.Box | er.Space":
+    sides = [[end.strip() for end in side.split(":")] for side in split_list(text)]
+    if sides == [["all"]] or all(side in (["-inf", "inf"], ["-inf", "+inf"]) for side in sides):
+        return er.Space(inputs if len(sides) == 1 else len(sides))
+    for side in sides:
+        if len(side) != 2:
+            raise InputError(f"--box: expected LO:HI for each input, got {':'.join(side)!r}")
+    if len(sides) not in (1, inputs):
+        raise InputError(f"--box: has {len(sides)} ranges, but the network has {inputs} inputs")
+    try:
+        return er.Box(sides * (inputs // len(sides)))
+    except InputError as error:
+        raise type(error)(f"--{error}") from None

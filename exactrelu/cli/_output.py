@@ -1,0 +1,129 @@
+"""Printing: results to standard output, notes and progress to standard error.
+
+Everything printed here is literal text, never markup or a terminal's control sequence.
+"""
+
+import json
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+if TYPE_CHECKING:
+    from exactrelu.arithmetic import Enclosure
+
+PROGRESS_DELAY = 2.0
+"""Seconds of work before a progress bar appears."""
+
+
+class Styled(NamedTuple):
+    """A table cell with a Rich style, such as ``green``."""
+
+    text: str
+    style: str
+
+
+def safe(value: object) -> str:
+    """The value as one line, with control characters written as escapes."""
+    text = str(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def say(line: object = "") -> None:
+    """Print a line of the result."""
+    print(_encodable(safe(line), sys.stdout))
+
+
+def note(line: object) -> None:
+    """Print a line that is not part of the result."""
+    print(safe(line), file=sys.stderr)
+
+
+def print_json(data: object) -> None:
+    """Print data as JSON. A Fraction becomes ``"p/q"``, and an Enclosure its two ends."""
+    print(json.dumps(data, indent=2, default=_json_form))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table. Off a terminal no cell is wrapped, so that a row stays one line."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    def cell(value: object) -> Text:
+        text, style = value if isinstance(value, Styled) else (value, "")
+        return Text(_encodable(safe(text), sys.stdout), style)
+
+    columns = (Column(cell(name), overflow="fold") for name in header)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(cell, row))
+    console = Console(width=None if sys.stdout.isatty() else 1 << 24)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def readable(value: "int | Fraction | Enclosure", digits: int = 12) -> str:
+    """A number for a table: exact if short, otherwise bounds on it, rounded outwards."""
+    from exactrelu.arithmetic import Enclosure
+
+    enclosure = Enclosure.of(value)
+    exact = enclosure.lower
+    if enclosure.is_exact and exact.numerator.bit_length() + exact.denominator.bit_length() <= 100:
+        return f"{exact.numerator:,}" if exact.denominator == 1 else str(exact)
+    lower, upper = enclosure.decimals(digits)
+    return lower if lower == upper else f"[{lower}, {upper}]"
+
+
+@contextmanager
+def progress(unit: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes the amount done. A terminal shows it once the work is slow."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    amount = "{task.completed:,}" + (f" of {total:,}" if total else "")
+    bar = Progress(
+        BarColumn(),
+        TextColumn(amount + " {task.description}", markup=False),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task = bar.add_task(safe(unit), total=total)
+    timer = threading.Timer(PROGRESS_DELAY, bar.start)
+    timer.start()
+    try:
+        # Rich estimates speeds in floats, which a count of 2^2000 regions would overflow.
+        yield lambda done: bar.update(task, completed=min(done, 10**30))
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar.live.is_started:
+            bar.stop()
+
+
+def _encodable(text: str, stream: TextIO) -> str:
+    encoding = stream.encoding or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _json_form(value: object) -> object:
+    from exactrelu.arithmetic import Enclosure, exact_text
+
+    if isinstance(value, Enclosure):
+        return {"lower": value.lower, "upper": value.upper}
+    if isinstance(value, Fraction):
+        return exact_text(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")

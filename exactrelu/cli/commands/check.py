@@ -1,0 +1,145 @@
+"""``exactrelu check``."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from exactrelu.cli import _options as options
+from exactrelu.cli._output import Styled, note, print_json, print_table, progress, readable, say
+from exactrelu.errors import InputError
+
+if TYPE_CHECKING:
+    from exactrelu.checking import Instance, ReadingResult, StatementResult
+
+_SHOWN = 6
+"""Instances listed for each reading, unless all are asked for."""
+
+
+def check(
+    statements: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[STATEMENT]...",
+            help="Ids such as lemma-1, or Python files of your own. By default the whole paper.",
+        ),
+    ] = None,
+    settings: options.SetOption = None,
+    thorough: Annotated[bool, typer.Option("--thorough", help="Sweep wider grids.")] = False,
+    network_file: options.NetworkOption = None,
+    box: options.BoxOption = None,
+    domain_file: options.DomainOption = None,
+    before_trailing: options.BeforeTrailingOption = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every instance.")] = False,
+    workers: options.WorkersOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Check the paper's statements, or claims of your own.
+
+    The exit status is 1 if some verdict is not the expected one.
+    """
+    from exactrelu.checking import check_all, statement_ids
+
+    network = domain = None
+    if network_file is not None:
+        network = options.load_network(network_file, before_trailing=before_trailing)
+        domain = options.load_domain(network, box, domain_file)
+    elif box is not None or domain_file is not None or before_trailing:
+        raise InputError("--box, --domain and --before-trailing need a --network")
+    total = None if network else len(statements or statement_ids())
+    with progress("statements", total) as advance:
+        results = check_all(
+            statements or None,
+            settings=options.parse_settings(settings),
+            thorough=thorough,
+            network=network,
+            domain=domain,
+            workers=workers,
+            progress=advance,
+        )
+    for result in results:
+        if result.skipped:
+            note(f"note: {result.id} is skipped: {result.skipped}")
+    if not (checked := [result for result in results if not result.skipped]):
+        raise InputError("no statement applies to this network")
+
+    if as_json:
+        described = [result.to_json() for result in checked]
+        claims = [claim for each in described for claim in each.pop("claims")]
+        print_json({"claims": claims, "statements": described})
+    else:
+        for result in checked:
+            if statements or network or verbose or not result.as_expected:
+                _print_statement(result, verbose)
+        _print_summary(checked)
+    if not all(result.as_expected for result in checked):
+        raise typer.Exit(1)
+
+
+def _print_summary(results: "list[StatementResult]") -> None:
+    rows = [
+        (result.id if i == 0 else "", r.kind, _verdict(r), r.covers, result.title if i == 0 else "")
+        for result in results
+        for i, r in enumerate(result.readings)
+    ]
+    print_table(("statement", "reading", "verdict", "covers", "about"), rows)
+    surprises = sum(not r.as_expected for result in results for r in result.readings)
+    say()
+    say(
+        f"{surprises} of {len(rows)} verdicts not as expected." if surprises else "All as expected."
+    )
+    if any(r.kind == "control" for result in results for r in result.readings):
+        say("A control is a false claim, which the same code must refute.")
+
+
+def _verdict(reading: "ReadingResult") -> Styled:
+    if not reading.as_expected:
+        return Styled(f"{reading.verdict}, expected {reading.expected or 'a decision'}", "bold red")
+    colour = "green" if reading.verdict == "verified" else "yellow"
+    return Styled(reading.verdict, "dim" if reading.kind == "control" else colour)
+
+
+def _print_statement(result: "StatementResult", verbose: bool) -> None:
+    say(f"{result.id}: {result.title}")
+    for reading in result.readings:
+        say()
+        say(f"{reading.kind}: {reading.wording}")
+        for formula in reading.formulas:
+            say(f"  {formula.text}")
+        for formula in reading.definitions:
+            say(f"  where {formula.text}")
+        say(f"  {reading.verdict} ({reading.covers}). {reading.note}".rstrip())
+        if not reading.instances:
+            say("  No instance meets the hypotheses.")
+        elif reading.coverage == "listed instances":
+            _print_instances(reading, verbose)
+    say()
+    for heading, text in (("Shown", result.established), ("Not shown", result.not_established)):
+        if text:
+            say(f"{heading}: {text}")
+            say()
+
+
+def _print_instances(reading: "ReadingResult", verbose: bool) -> None:
+    shown = list(reading.instances)
+    if not verbose:
+        shown = sorted(shown, key=lambda instance: instance.verdict == "verified")[:_SHOWN]
+    several = len(reading.formulas) > 1
+    say()
+    print_table(
+        ("instance", *["relation"] * several, "left", "", "right", "verdict"),
+        [row for instance in shown for row in _rows(instance, several)],
+    )
+    for instance in shown:
+        if instance.notes:
+            say(f"  {instance.name or 'note'}: {'; '.join(instance.notes)}")
+    if hidden := len(reading.instances) - len(shown):
+        say(f"  and {hidden:,} more, which --verbose lists")
+
+
+def _rows(instance: "Instance", labelled: bool) -> list[tuple[object, ...]]:
+    rows: list[tuple[object, ...]] = []
+    for each in instance.comparisons:
+        left, right = (readable(side, 6) if side else "" for side in (each.left, each.right))
+        name = "" if rows else instance.name
+        rows.append((name, *[each.label] * labelled, left, each.operator, right, each.verdict))
+    return rows or [(instance.name, *[""] * (3 + labelled), instance.verdict)]

@@ -1,0 +1,39 @@
+"""``exactrelu eval``."""
+
+from typing import Annotated
+
+import typer
+
+from exactrelu.cli import _options as options
+from exactrelu.cli._output import print_json, say
+from exactrelu.errors import InputError
+
+
+def eval(
+    net: options.NetworkArgument,
+    at: Annotated[str, typer.Option(metavar="X1,X2,...", help="The point, such as 1/3,-0.25.")],
+    before_trailing: options.BeforeTrailingOption = False,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Evaluate a network exactly at a point.
+
+    Prints one output on each line: its exact value, then a decimal if it is not whole.
+    """
+    from decimal import MAX_EMAX, MIN_EMIN, Context
+
+    from exactrelu.arithmetic import exact_text, rationals
+
+    network = options.load_network(net, before_trailing=before_trailing)
+    point = rationals(options.split_list(at), "--at")
+    if len(point) != network.inputs:
+        raise InputError(
+            f"--at: has {len(point)} coordinates, but the network has {network.inputs} inputs"
+        )
+    output = network(point)
+    if as_json:
+        print_json({"output": output})
+        return
+    for value in output:
+        decimal = Context(12, Emin=MIN_EMIN, Emax=MAX_EMAX).divide(*value.as_integer_ratio())
+        gloss = f" {'=' if decimal == value else '≈'} {decimal:g}"
+        say(exact_text(value) + gloss * (value.denominator != 1))

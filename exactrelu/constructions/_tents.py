@@ -1,0 +1,105 @@
+"""Tent maps, and the network of Montúfar, Pascanu, Cho and Bengio that folds space with them."""
+
+from collections.abc import Iterable
+
+from flint import fmpq
+
+from exactrelu import limits
+from exactrelu.arithmetic import AffineMap, listed
+from exactrelu.domains import Box
+from exactrelu.errors import InputError, LimitError
+from exactrelu.network import Layer, Network
+from exactrelu.network.sizes import size
+
+
+def tent(teeth: int, depth: int = 1) -> Network:
+    """The tent map on [0, 1], composed with itself.
+
+    Parameters
+    ----------
+    teeth
+        The number k of pieces of one tent map t_k. Each maps onto [0, 1], the first upwards.
+    depth
+        The number of hidden layers, of k units each. The result equals t_K for K = k^depth.
+
+    Examples
+    --------
+    >>> tent(2, depth=3)
+    <Network 1-2-2-2-1: 8 nodes, 4 layers>
+    >>> tent(3)("1/2")
+    (Fraction(1, 2),)
+    """
+    teeth, depth = size(teeth, "teeth"), size(depth, "depth")
+    _require_room(nodes=teeth * depth + 2, weights=teeth * (2 + teeth * (depth - 1)))
+    cut, fold = _tent_maps(teeth)
+    middle = [Layer(cut.after(fold))] * (depth - 1) if depth > 1 else []
+    return Network([cut, *middle, fold], domain=Box.cube(1))
+
+
+def montufar(inputs: int, widths: Iterable[int]) -> Network:
+    """A network on the unit cube with as many regions as `counting_bounds` says are constructed.
+
+    Every hidden layer but the last applies a tent map to each coordinate, which folds many
+    cells onto the whole cube. The last cuts the cube by hyperplanes in general position.
+
+    Parameters
+    ----------
+    inputs
+        The dimension of the cube.
+    widths
+        The hidden layers' sizes, each at least ``inputs``. Units left over stay off.
+
+    Examples
+    --------
+    >>> montufar(2, [4, 4])
+    <Network 2-4-4-1: 11 nodes, 3 layers>
+    """
+    inputs = size(inputs, "inputs")
+    sizes = [size(width, "widths") for width in listed(widths, "widths")]
+    if not sizes or min(sizes) < inputs:
+        raise InputError(
+            f"widths: needs hidden layers, each as wide as the {inputs} inputs or more"
+        )
+    *folding, last = sizes
+    weights = sum(a * b for a, b in zip([inputs, *folding], sizes, strict=True)) + last
+    _require_room(nodes=inputs + sum(sizes) + 1, weights=weights)
+
+    maps = []
+    position = AffineMap.identity(inputs)
+    for width in folding:
+        cut, fold = (AffineMap.stack([part] * inputs) for part in _tent_maps(width // inputs))
+        spare = width - cut.outputs
+        padded = AffineMap.sparse([*cut.rows, *[{}] * spare], [*cut.offsets, *[0] * spare], inputs)
+        maps.append(padded.after(position))
+        position = AffineMap.sparse(fold.rows, None, width)
+    total = AffineMap([[1] * last])
+    return Network(
+        [*maps, _arrangement(inputs, last).after(position), total], domain=Box.cube(inputs)
+    )
+
+
+def _tent_maps(teeth: int) -> tuple[AffineMap, AffineMap]:
+    """The maps into and out of the hidden layer of t_k."""
+    cut = AffineMap.sparse([{0: 1}] * teeth, [fmpq(-j, teeth) for j in range(teeth)], 1)
+    slopes = [teeth, *(-2 * teeth if j % 2 else 2 * teeth for j in range(1, teeth))]
+    return cut, AffineMap([slopes])
+
+
+def _arrangement(inputs: int, planes: int) -> AffineMap:
+    # Plane s is Σ s^i (x_i − 1/2) = s^n / 2^(n+1). Any n planes meet where x_i − 1/2 is a
+    # coefficient of ∏(t − s) / 2^(n+1), which is inside the cube since each s is in (0, 1].
+    # No further plane passes there, since a polynomial of degree n has only n roots.
+    rows, offsets = [], []
+    for j in range(1, planes + 1):
+        s = fmpq(j, planes)
+        rows.append([s**i for i in range(inputs)])
+        offsets.append(-sum(rows[-1], fmpq(0)) / 2 - s**inputs / 2 ** (inputs + 1))
+    return AffineMap(rows, offsets)
+
+
+def _require_room(nodes: int, weights: int) -> None:
+    if nodes > limits.NODES or weights > limits.WEIGHTS:
+        raise LimitError(
+            f"the network would have {fmpq(nodes)} nodes and up to {fmpq(weights)} weights; "
+            f"the limits are {limits.NODES:,} and {limits.WEIGHTS:,}"
+        )
