@@ -1,0 +1,96 @@
+"""Files read within a limit and written whole, with errors that name them."""
+
+import errno
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from exactrelu import limits
+from exactrelu.errors import InputError, LimitError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def located(place: PathLike) -> Iterator[None]:
+    """Start the message of any bad input or failed file access with ``place``."""
+    name = os.fspath(place)
+    name = name if name.isprintable() else repr(name)
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror or error}") from None
+
+
+def check_size(size: int) -> None:
+    """Refuse a file of this many bytes if it is past the limit."""
+    if size > limits.FILE_BYTES:
+        raise LimitError(
+            f"a file may hold {limits.FILE_BYTES:,} bytes; build a larger network in Python"
+        )
+
+
+def check_readable(path: Path) -> None:
+    """Refuse what is missing, empty, too large, or not a file and so possibly endless."""
+    size = path.stat().st_size
+    if not path.is_file():
+        raise InputError("is a folder or a device, not a file")
+    if not size:
+        raise InputError("the file is empty")
+    check_size(size)
+
+
+def read_text(path: Path) -> str:
+    """Read Unicode text. A stray byte is harmless in a comment, and spoils any number."""
+    data = path.read_bytes()
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """Yield a binary file that replaces ``path`` only once it is complete and on disk.
+
+    After an error, a full disk or a kill, whatever was at ``path`` is untouched. A symbolic
+    link is followed, and an existing file keeps its permissions. A device or a pipe has no
+    contents to protect, and is written directly.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be written.
+    """
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            with Path(path).open("wb") as file:
+                yield file
+        else:
+            with _replacing(Path(os.path.realpath(path))) as file:
+                yield file
+    except OSError as error:
+        with located(path):
+            raise InputError(f"cannot be written: {error.strerror or error}") from None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    # Renaming needs only the folder's permission, and would defeat a read-only file.
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
