@@ -126,7 +126,8 @@ def pad(x: Tensor, widths: Sequence[Sequence[int]], mode: Any, value: Any = 0) -
     crop = (slice(max(-before, 0), min(after, 0) or None) for before, after in widths)
     # Position 0 stands for the padding value.
     positions = np.arange(1, x.size + 1).reshape(x.shape)[tuple(crop)]
-    return concatenate([exact(value).reshape(1), x.ravel()], 0)[np.pad(positions, grown, mode)]
+    values = concatenate([exact(value).reshape(1), x.ravel()], 0)
+    return np.asarray(values[np.pad(positions, grown, mode)])
 
 
 def batch_norm(

@@ -108,6 +108,11 @@ def stored(array: Tensor, name: str) -> Tensor:
     return array
 
 
+def from_bfloat16(array: Tensor) -> Tensor:
+    """Read two-byte entries as bfloat16, which is the upper half of a float32."""
+    return np.asarray(array.view("<u2").astype("<u4") << 16).view(np.float32)
+
+
 def exact(constant: Any) -> Tensor:
     """Return the exact values of a constant tensor or a lone number, as ``fmpq``."""
     tensor = np.asarray(constant)

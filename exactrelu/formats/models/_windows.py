@@ -100,7 +100,7 @@ def convolve(
     check_entries([len(x), len(kernel), *space])
     x = lowering.operand(forms(x), len(x) * prod(space) * kernel.size)
     padded = pad(x, [(0, 0), (0, 0), *window.padding], "constant")
-    views = sliding_window_view(padded, window.extents, tuple(range(2, x.ndim)))  # type: ignore[call-overload]
+    views = sliding_window_view(padded, window.extents, tuple(range(2, x.ndim)))
     steps = [slice(None, None, step) for step in (1, 1, *window.strides, *window.dilations)]
     # Batch, position, channel, offset in the window.
     patches = np.moveaxis(views[tuple(steps)], 1, x.ndim - 1).reshape(len(x), *space, groups, -1)

@@ -1,0 +1,171 @@
+import warnings
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from exactrelu.errors import InputError
+from exactrelu.formats import models
+
+torch = pytest.importorskip("torch")
+nn, F = torch.nn, torch.nn.functional
+torch.manual_seed(0)
+
+
+class Forward(nn.Module):
+    """A module whose forward pass is a function of the input and some layers."""
+
+    def __init__(self, function, *layers):
+        super().__init__()
+        self.function, self.layers = function, nn.ModuleList(layers)
+
+    def forward(self, x):
+        return self.function(x, *self.layers)
+
+
+def trained(layer):
+    for tensor in (layer.weight, layer.bias, layer.running_mean, layer.running_var):
+        nn.init.uniform_(tensor, 0.5, 2)
+    return layer
+
+
+def dense(*middle):
+    return nn.Sequential(nn.Linear(3, 6), *middle, nn.Linear(6, 2)), (3,)
+
+
+def image(*layers):
+    return nn.Sequential(*layers), (2, 5, 6)
+
+
+def residual(x, first, second):
+    y = second(F.relu(first(x)))
+    y += x
+    return y.relu_()
+
+
+def written_through_a_view(x):
+    y = x * 2
+    y[:, :2].relu_()
+    y[:, 2] = 5
+    return y
+
+
+EXPORTED = {
+    "relu": dense(nn.ReLU(inplace=True), nn.Dropout()),
+    "leaky relu": dense(nn.LeakyReLU(0.2)),
+    "prelu": dense(nn.PReLU(6)),
+    "hardtanh": dense(nn.Hardtanh(-0.2, 0.3)),
+    "relu6": dense(nn.ReLU6()),
+    "hardsigmoid": dense(nn.Hardsigmoid()),
+    "abs and clamp": dense(Forward(lambda x: x.abs().clamp(max=0.5) + torch.clamp(x, min=0.1))),
+    "batch norm": dense(trained(nn.BatchNorm1d(6)), nn.ReLU()),
+    "residual": dense(Forward(residual, nn.Linear(6, 4), nn.Linear(4, 6))),
+    "arithmetic": dense(Forward(lambda x: (1 - x) / 3 - 2 * -x @ torch.eye(6).flip(0))),
+    "joined": dense(Forward(lambda x: torch.cat([x[:, :2].relu(), torch.ones(1, 1), x[:, 3:]], 1))),
+    "maximum": dense(Forward(lambda x: torch.max(x, -x) + torch.minimum(x, x.flip(1)))),
+    "conv": image(nn.Conv2d(2, 4, (2, 3), (2, 1), 1, groups=2), nn.ReLU(), nn.Conv2d(4, 1, 2)),
+    "conv same": image(nn.Conv2d(2, 2, 3, padding="same", dilation=2), nn.PReLU(2)),
+    "conv reflected": image(nn.Conv2d(2, 2, 3, padding=1, padding_mode="reflect")),
+    "conv 1d": (nn.Conv1d(2, 3, 2, bias=False), (2, 4)),
+    "conv with batch norm": image(nn.Conv2d(2, 3, 2), trained(nn.BatchNorm2d(3)), nn.ReLU()),
+    "max pool": image(nn.MaxPool2d(2), nn.Flatten(), nn.Linear(12, 2)),
+    "max pool overhanging": image(nn.MaxPool2d(3, 2, 1, ceil_mode=True)),
+    "average pool": image(nn.AvgPool2d(3, 2, 1)),
+    "average pool overhanging": image(nn.AvgPool2d(3, 2, 1, True, count_include_pad=False)),
+    "global pool": image(nn.AdaptiveAvgPool2d(1), Forward(lambda x: x.view(x.size(0), -1))),
+    "mean": image(
+        nn.ZeroPad2d((1, 0, 0, 2)), Forward(lambda x: x.permute(0, 2, 3, 1).mean((1, 3)))
+    ),
+}
+LIVE = EXPORTED | {
+    "view written in place": dense(Forward(written_through_a_view)),
+    "uneven adaptive pools": image(nn.AdaptiveAvgPool2d((3, 4)), nn.AdaptiveMaxPool2d((2, None))),
+    "padding counted in an overhang": image(nn.AvgPool2d(3, 2, 1, ceil_mode=True)),
+    "casts": dense(Forward(lambda x: x.float().to("cpu").contiguous())),
+}
+
+
+def assert_same(network, module, shape):
+    for x in torch.randn(4, 1, *shape):
+        expected = module.eval()(x).detach().numpy().ravel()
+        np.testing.assert_allclose(np.array(network(x.numpy()), float), expected, atol=1e-5)
+
+
+def export(module, shape, path, **options):
+    pytest.importorskip("onnx")
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(module, (torch.zeros(1, *shape),), path, dynamo=False, **options)
+    return models.read_onnx(path)
+
+
+@pytest.mark.parametrize("name", LIVE)
+def test_live_module_agrees_with_pytorch(name):
+    module, shape = LIVE[name]
+    assert_same(models.from_torch(module, shape), module, shape)
+
+
+@pytest.mark.parametrize("opset", [11, 17])
+@pytest.mark.parametrize("name", EXPORTED)
+def test_exported_module_agrees_with_pytorch(name, opset, tmp_path):
+    module, shape = EXPORTED[name]
+    batch = {"input_names": ["x"], "dynamic_axes": {"x": {0: "batch"}}}
+    network = export(module, shape, tmp_path / "net.onnx", opset_version=opset, **batch)
+    assert_same(network, module, shape)
+
+
+def test_three_routes_give_one_network(tmp_path):
+    module, shape = dense(nn.ReLU())
+    torch.save(module.state_dict(), tmp_path / "net.pt")
+    live = models.from_torch(module)
+    assert live.layers[0].affine.floats[:, :-1].tolist() == module[0].weight.tolist()
+    assert live == models.read_state_dict(tmp_path / "net.pt")
+    assert live == export(module, shape, tmp_path / "net.onnx")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value"),
+    [(torch.float16, Fraction(1365, 4096)), (torch.bfloat16, Fraction(171, 512))],
+)
+def test_narrow_floats_keep_their_values(dtype, value):
+    module = nn.Linear(1, 1, bias=False, dtype=dtype)
+    nn.init.constant_(module.weight, 1 / 3)
+    assert models.from_torch(module)(1) == (value,)
+
+
+@pytest.mark.parametrize("last", [nn.Tanh(), nn.Sigmoid(), nn.Softmax(1), nn.LogSoftmax(-1)])
+def test_trailing_function_is_kept(last):
+    assert models.from_torch(nn.Sequential(nn.Linear(2, 3), last)).trailing == type(last).__name__
+
+
+def test_module_is_left_as_it_was():
+    module, _ = dense(nn.BatchNorm1d(6), nn.Dropout().eval(), nn.GELU())
+    with pytest.raises(InputError):
+        models.from_torch(module)
+    assert [part.training for part in module] == [True, True, False, True, True]
+    assert module[1].num_batches_tracked == 0
+    assert not any(part._forward_hooks or part._forward_pre_hooks for part in module.modules())
+
+
+@pytest.mark.parametrize(
+    ("middle", "message"),
+    [
+        (nn.Tanh(), r"layer '1' \(Tanh\), a smooth hidden layer"),
+        (nn.GELU(), r"layer '1' \(GELU\): gelu is not among"),
+        (nn.BatchNorm1d(6, track_running_stats=False), "each batch's own statistics"),
+        (nn.Linear(5, 6), r"layer '1' \(Linear\): weights of shape \[6, 5\]"),
+        (Forward(lambda x: x * x), "multiplies two values"),
+        (Forward(lambda x: x if x.sum() > 0 else -x), "gt is not among"),
+        (Forward(lambda x: torch.tensor(x.tolist())), "tolist is not among"),
+        (Forward(lambda x: x.to(torch.int32)), "casts a computed value"),
+        (Forward(lambda x: F.dropout(x)), "even in evaluation mode"),
+        (Forward(lambda x: x.view(5)), r"layer '1' \(Forward\): shape"),
+    ],
+)
+def test_refusal_names_the_layer(middle, message):
+    with pytest.raises(InputError, match=message):
+        models.from_torch(dense(middle)[0])
+
+
+def test_convolution_needs_an_input_shape():
+    with pytest.raises(InputError, match="input_shape: is needed"):
+        models.from_torch(nn.Conv2d(1, 1, 2))
