@@ -1,0 +1,5 @@
+"""The laws that networks generate from noise, and certified distances between laws."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,11 @@
+from . import transport as transport
+from ._distance import normal_cdf_error as normal_cdf_error
+from ._distance import wasserstein as wasserstein
+from ._law import Law as Law
+from ._pushforward import pushforward as pushforward
+from ._quadrature import normal_cdf_quadrature as normal_cdf_quadrature
+from ._quadrature import quadrature as quadrature
+from ._standard import Discrete as Discrete
+from ._standard import Histogram as Histogram
+from ._standard import Normal as Normal
+from ._standard import Uniform as Uniform

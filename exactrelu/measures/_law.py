@@ -1,0 +1,101 @@
+"""Probability laws on the line."""
+
+from bisect import bisect_right
+from fractions import Fraction
+
+from flint import arb
+
+from exactrelu.arithmetic import Enclosure, Number, fractions, rational
+from exactrelu.errors import InputError
+
+from ._accuracy import certify, tolerance
+from ._formula import Formula
+from ._html import law_html
+from ._quantile import quantile
+
+
+class Law:
+    """A probability law on the line, held exactly. `pushforward` makes one from a network.
+
+    Every value comes as an `Enclosure`. It is a single rational where the value is one of
+    modest size, and otherwise at most 10^−digits wide. ``exact=True`` lifts the limit on size.
+
+    Examples
+    --------
+    >>> from exactrelu import Network, Uniform, pushforward
+    >>> law = pushforward(Network([([[1, 1]], [0])]), Uniform())
+    >>> print(law.cdf("1/2"), law.quantile("1/8"), law.mean(), law.variance())
+    1/8 1/2 1 1/6
+    """
+
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+
+    @property
+    def knots(self) -> tuple[Fraction, ...]:
+        """The points, in order, where the distribution function changes its formula."""
+        return fractions(self.formula.knots)
+
+    @property
+    def pieces(self) -> int:
+        """The number of maximal pieces of the distribution function, both tails included."""
+        return len(self.formula.knots) + 1
+
+    def cdf(self, y: Number, *, digits: int = 30, exact: bool = False) -> Enclosure:
+        """The probability of a value of at most ``y``."""
+        tolerance(digits)
+        point = rational(y, "y")
+        passed = bisect_right(self.formula.knots, point)
+        value = (self.formula.rational_at if exact else self.formula.modest_at)(point, passed)
+        if value is not None:
+            return Enclosure.of(value)
+        found = nonnegative(certify(lambda: self.formula.ball_at(point, passed), digits))
+        return Enclosure(found.lower, min(found.upper, Fraction(1)), found.converged)
+
+    def quantile(self, p: Number, *, digits: int = 30) -> Enclosure:
+        """The least value whose `cdf` is at least ``p``. At 0 and 1, the ends of the support."""
+        return quantile(self.formula, rational(p, "p"), digits)
+
+    def mean(self, *, digits: int = 30, exact: bool = False) -> Enclosure:
+        """The expected value."""
+        tolerance(digits)
+        if (mean := self.formula.rational_moment(1, exact=exact)) is not None:
+            return Enclosure.of(mean)
+        return certify(lambda: self.formula.ball_moment(1), digits)
+
+    def variance(self, *, digits: int = 30, exact: bool = False) -> Enclosure:
+        """The expected square of the distance to the mean."""
+        tolerance(digits)
+        mean, square = (self.formula.rational_moment(order, exact=exact) for order in (1, 2))
+        if mean is not None and square is not None:
+            return Enclosure.of(square - mean**2)
+
+        def compute() -> arb:
+            mean = self.formula.ball_moment(1)
+            return self.formula.ball_moment(2) - mean * mean
+
+        return nonnegative(certify(compute, digits))
+
+    def __repr__(self) -> str:
+        degree = self.formula.degree
+        kinds = {None: "normal", 0: "constant", 1: "linear"}
+        kind = kinds.get(degree, f"polynomial of degree {degree}")
+        return f"<Law with a CDF of {self.pieces:,} pieces, piecewise {kind}>"
+
+    def _repr_html_(self) -> str:
+        return law_html(self)
+
+
+def nonnegative(found: Enclosure) -> Enclosure:
+    """Narrow the enclosure of a number that cannot be negative."""
+    return Enclosure(max(found.lower, Fraction(0)), found.upper, found.converged)
+
+
+def require_law(law: object, where: str) -> Formula:
+    """The distribution function of what should be a law."""
+    if not isinstance(law, Law):
+        raise InputError(
+            f"{where}: expected a law such as Normal() or pushforward(network, noise), "
+            f"got {type(law).__name__}"
+        )
+    return law.formula

@@ -1,0 +1,108 @@
+"""The law of a network's output when its input is noise."""
+
+from collections.abc import Iterable, Iterator
+
+from flint import fmpq
+
+from exactrelu import partition
+from exactrelu.arithmetic import AffineMap, rational, rationals
+from exactrelu.domains import Box, Space
+from exactrelu.errors import InputError
+from exactrelu.network import Activation, Network
+from exactrelu.partition._images import images
+
+from ._formula import Bell, Formula, Term
+from ._law import Law
+from ._standard import Normal, Uniform
+from ._terms import cube_terms, normal_terms, segment_terms, simplex_terms
+
+
+def pushforward(network: Network, noise: Uniform | Normal) -> Law:
+    """Return the exact law of a network's one output.
+
+    Parameters
+    ----------
+    network
+        A network with one output. Its own domain, if it has one, plays no part.
+    noise
+        `Uniform`, which feeds each input independently, or `Normal` for a single input.
+
+    Raises
+    ------
+    InputError
+        If there are several outputs, or the noise is not one of these.
+    LimitError
+        If the law has too many pieces.
+
+    Examples
+    --------
+    >>> relu = Network([([[1]], [0], "relu")])
+    >>> print(pushforward(relu, Uniform(-1, 3)).cdf(0))
+    1/4
+    """
+    if not isinstance(network, Network):
+        raise InputError(f"network: expected a Network, got {type(network).__name__}")
+    network.require_values()
+    if network.outputs != 1:
+        raise InputError(
+            f"a law on the line needs one output, but the network has {network.outputs}; "
+            "several outputs can be compared only with the uniform cube, under uniform noise"
+        )
+    if isinstance(noise, Uniform):
+        return Law(Formula(_under_uniform(network, rational(noise.low), rational(noise.high))))
+    if not isinstance(noise, Normal):
+        raise InputError(f"noise: expected Uniform() or Normal(), got {type(noise).__name__}")
+    if network.inputs != 1:
+        raise InputError(
+            f"normal noise is covered for one input, but the network has {network.inputs}; "
+            "uniform noise is covered for any number"
+        )
+    return Law(Formula(_under_normal(network, noise.bell)))
+
+
+def _under_normal(network: Network, noise: Bell) -> Iterator[Term]:
+    for piece in partition.pieces(network, Space(1)):
+        low, high = (
+            x if x is None else noise.score(rational(x)) for x in (piece.left, piece.right)
+        )
+        slope, intercept = rational(piece.slopes[0]), rational(piece.intercepts[0])
+        yield from normal_terms(low, high, slope * noise.sd, slope * noise.mean + intercept)
+
+
+def _under_uniform(network: Network, low: fmpq, high: fmpq) -> Iterable[Term]:
+    if network.inputs == 1:
+        return (
+            term
+            for (start,), (end,), length, _ in images(network.layers, low, high)
+            for term in segment_terms(start, end, length / (high - low))
+        )
+    if affine := _affine_on_cube(network, low, high):
+        return cube_terms(list(affine.rows[0].values()), affine.offsets[0])
+    return _over_regions(network, Box.cube(network.inputs, low, high))
+
+
+def _over_regions(network: Network, cube: Box) -> Iterator[Term]:
+    for region in partition.regions(network, cube):
+        for vertices, share in region.simplices():
+            values = [region.affine.apply(rationals(vertex))[0] for vertex in vertices]
+            yield from simplex_terms(values, rational(share))
+
+
+def _affine_on_cube(network: Network, low: fmpq, high: fmpq) -> AffineMap | None:
+    """The network on [low, high]ⁿ as a map from the unit cube, if no unit switches there."""
+    inputs = network.inputs
+    values = AffineMap.sparse(({i: high - low} for i in range(inputs)), [low] * inputs, inputs)
+    for layer in network.layers:
+        values = layer.affine.after(values)
+        rows, offsets = list(values.rows), list(values.offsets)
+        for i, unit in enumerate(layer.units):
+            if unit == Activation.IDENTITY:
+                continue
+            least = sum((weight for weight in rows[i].values() if weight < 0), offsets[i])
+            most = sum((weight for weight in rows[i].values() if weight > 0), offsets[i])
+            if least < 0 < most:
+                return None
+            if most <= 0 or unit == Activation.STEP:
+                rows[i], offsets[i] = {}, fmpq(int(most > 0))
+        values = AffineMap.sparse(rows, offsets, inputs)
+    return values

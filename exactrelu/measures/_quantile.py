@@ -1,0 +1,72 @@
+"""Quantiles, by bisection on certified comparisons."""
+
+from bisect import bisect_left
+
+from flint import arb_poly, ctx, fmpq
+
+from exactrelu.arithmetic import Enclosure, fraction
+from exactrelu.errors import InputError, LimitError
+
+from ._accuracy import DIGITS, PRECISION, first_precision, tolerance
+from ._formula import Formula
+
+
+def quantile(cdf: Formula, p: fmpq, digits: int) -> Enclosure:
+    """Enclose the least y with cdf(y) ≥ p."""
+    width = tolerance(digits)
+    if not 0 <= p <= 1:
+        raise InputError(f"p: a probability is between 0 and 1, got {p}")
+    if p == 0 or p == 1:
+        return Enclosure.of(_end_of_support(cdf, upper=p == 1))
+
+    def sign(y: fmpq, passed: int) -> int:
+        return _compare(cdf, y, passed, p, first_precision(width))
+
+    knots = cdf.knots
+    passed = bisect_left(range(len(knots)), 0, key=lambda i: sign(knots[i], i + 1))
+    if passed < len(knots) and sign(knots[passed], passed) <= 0:
+        return Enclosure.of(knots[passed])
+    # Now p is reached inside a cell, where the function is analytic and so strictly rising.
+    if cdf.rational_cells and (cell := cdf.rational_cells[passed - 1]).polynomial.degree() == 1:
+        return Enclosure.of(cell.left + (p - cell.polynomial[0]) / cell.polynomial[1])
+    low = high = knots[min(passed, len(knots) - 1)] if knots else fmpq(0)
+    if 0 < passed < len(knots):
+        low = knots[passed - 1]
+    step = fmpq(1)
+    while sign(low, passed) >= 0:
+        low, step = low - step, 2 * step
+    while sign(high, passed) <= 0:
+        high, step = high + step, 2 * step
+    while high - low > width:
+        middle = (low + high) / 2
+        side = sign(middle, passed)
+        low, high = (middle if side <= 0 else low), (middle if side >= 0 else high)
+    return Enclosure(fraction(low), fraction(high), low == high or digits <= DIGITS)
+
+
+def _end_of_support(cdf: Formula, *, upper: bool) -> fmpq:
+    bells = cdf.initial
+    if upper:
+        for cell in cdf.cells(arb_poly):
+            bells = cell.bells
+    if bells:
+        raise InputError(f"p: the quantile at {int(upper)} is infinite, since the law is unbounded")
+    return cdf.knots[-1 if upper else 0]
+
+
+def _compare(cdf: Formula, y: fmpq, passed: int, p: fmpq, bits: int) -> int:
+    """The sign of cdf(y) − p, counting the terms of the first ``passed`` knots."""
+    exact = cdf.modest_at(y, passed)
+    while exact is None:
+        with ctx.workprec(bits):
+            excess = cdf.ball_at(y, passed) - p
+        if excess > 0 or excess < 0:
+            return 1 if excess > 0 else -1
+        exact = cdf.rational_at(y, passed)
+        if exact is None and bits == PRECISION:
+            raise LimitError(
+                f"p: {PRECISION:,} bits cannot tell it from a nearly flat stretch of the CDF; "
+                "move it slightly"
+            )
+        bits = min(2 * bits, PRECISION)
+    return (exact > p) - (exact < p)

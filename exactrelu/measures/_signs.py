@@ -1,0 +1,84 @@
+"""The integral of a polynomial's absolute value, with every sign change certified."""
+
+from itertools import pairwise
+from math import copysign, sqrt
+
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
+
+UNIT = arb(0, 1)
+"""The interval [−1, 1]. A polynomial's value on it is c₀ ± Σ|cₖ|."""
+
+_ZERO, _ONE = arb(0), arb(1)
+_NEAR = 1.25
+
+
+def ball_area(polynomial: arb_poly, slack: arb) -> arb | None:
+    """Enclose the integral of |P| over [−1, 1] to a width of about 4·slack.
+
+    Returns None if the signs cannot be certified, and the interval should be halved. That
+    ends: either P comes to look like a quadratic with simple roots, or it becomes negligible.
+    """
+    values = polynomial(UNIT)
+    if values > _ZERO or values < _ZERO:
+        return _between(polynomial, [])
+    size = values.abs_upper()
+    if size > slack and (roots := _proposed_roots(polynomial, size, slack)):
+        # Write P = S·∏(t − root) + R. If S keeps one sign, then P − R changes sign only at the
+        # proposed roots, so adding up |∫P| between them falls short of ∫|P| by at most 2∫|R|.
+        quotient, remainder = divmod(polynomial, arb_poly.from_roots(roots))
+        cofactor, residue = quotient(UNIT), remainder(UNIT).abs_upper()
+        if residue <= slack and (cofactor > _ZERO or cofactor < _ZERO):
+            inside = sorted(root for root in roots if abs(root) < _ONE)
+            return _between(polynomial, inside) + _ZERO.union(4 * residue)
+    # Halving cannot reduce rounding errors; the caller raises the precision instead.
+    if size <= slack or size <= 4 * sum(c.rad() for c in polynomial.coeffs()):
+        return _ZERO.union(2 * size)
+    return None
+
+
+def _between(polynomial: arb_poly, cuts: list[arb]) -> arb:
+    antiderivative = polynomial.integral()
+    area, before = _ZERO, antiderivative(-_ONE)
+    for cut in (*cuts, _ONE):
+        after = antiderivative(cut)
+        area, before = area + abs(after - before), after
+    return area
+
+
+def _proposed_roots(polynomial: arb_poly, size: arb, slack: arb) -> list[arb]:
+    """Polish the nearby roots of the quadratic part by Newton's method. Nothing rests on them."""
+    c, b, a = (float(polynomial[k] / size) for k in range(3))
+    if (discriminant := b * b - 4 * a * c) < 0:
+        return []
+    q = -(b + copysign(sqrt(discriminant), b)) / 2
+    guesses = [top / bottom for top, bottom in ((c, q), (q, a)) if abs(top) < _NEAR * abs(bottom)]
+    derivative, goal = polynomial.derivative(), slack / 16
+    roots = []
+    for guess in guesses:
+        root = arb(guess)
+        for _ in range(ctx.prec.bit_length() + 2):
+            value = polynomial(root)
+            if abs(value) < goal:
+                roots.append(root)
+                break
+            root = (root - value / derivative(root)).mid()
+    return roots
+
+
+def rational_area(polynomial: fmpq_poly, width: fmpq) -> fmpq | None:
+    """The integral of |P| over [0, width], or None if P may change sign at an irrational."""
+    factors = [(polynomial, 1)] if polynomial.degree() <= 1 else polynomial.factor()[1]
+    cuts = []
+    for factor, multiplicity in factors:
+        if multiplicity % 2 == 0 or factor.degree() < 1:
+            continue
+        if factor.degree() == 1:
+            cuts.append(-factor[0] / factor[1])
+        elif not all(
+            root.imag != 0 or root.real < 0 or root.real > width
+            for root, _ in factor.complex_roots()
+        ):
+            return None
+    ends = [fmpq(0), *sorted(cut for cut in cuts if 0 < cut < width), width]
+    values = map(polynomial.integral(), ends)
+    return sum((abs(after - before) for before, after in pairwise(values)), fmpq(0))

@@ -1,0 +1,87 @@
+"""The distribution function of an affine map on a simple set, as terms of a formula."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import comb, factorial, prod
+
+from flint import fmpq
+
+from exactrelu.errors import LimitError
+
+from ._formula import Bell, Term, level
+
+SUMMANDS = 500
+"""Nonzero weights of an affine network under uniform noise."""
+
+SUBSET_SUMS = 100_000
+"""Distinct sums of subsets of those weights' magnitudes."""
+
+_ONE = fmpq(1)
+
+
+def segment_terms(start: fmpq, end: fmpq, mass: fmpq) -> list[Term]:
+    """A mass spread evenly between two values, in either order. Equal ones make an atom."""
+    if start == end:
+        return [(start, 0, mass)]
+    density = mass / (end - start)
+    return [(start, 1, density), (end, 1, -density)]
+
+
+def simplex_terms(values: Sequence[fmpq], mass: fmpq) -> Iterator[Term]:
+    """A mass spread evenly over a d-simplex, mapped affinely to ``values`` at its vertices.
+
+    The distribution function is a divided difference: (−1)^d times the sum, over the values
+    v ≤ y, of the residue at u = v of (y − u)^d / ∏(u − value). Values may repeat.
+    """
+    degree = len(values) - 1
+    for i, knot in enumerate(values):
+        if knot in values[:i]:
+            continue
+        # The power series in u − knot of the factors that have no pole at the knot.
+        series = [mass] + [fmpq(0)] * (values.count(knot) - 1)
+        for gap in filter(None, (knot - value for value in values)):
+            previous = fmpq(0)
+            for j, coefficient in enumerate(series):
+                series[j] = previous = (coefficient - previous) / gap
+        for j, coefficient in enumerate(reversed(series)):
+            yield knot, degree - j, (-1) ** (degree + j) * comb(degree, j) * coefficient
+
+
+def cube_terms(weights: Sequence[fmpq], offset: fmpq) -> list[Term]:
+    """The law of offset + weights·x on the unit cube, by inclusion and exclusion of corners."""
+    sizes = [abs(weight) for weight in weights if weight]
+    if len(sizes) > SUMMANDS:
+        raise LimitError(f"a sum of uniforms may have {SUMMANDS} terms, but this has {len(sizes)}")
+    unit = sizes[0] if sizes else _ONE
+    for size in sizes:
+        unit = unit.gcd(size)
+    corners = {0: 1}
+    for size in sizes:
+        step, further = int((size / unit).p), Counter(corners)
+        for total, sign in corners.items():
+            further[total + step] -= sign
+        corners = further
+        if len(corners) > SUBSET_SUMS:
+            raise LimitError(
+                f"the weights have more than {SUBSET_SUMS:,} distinct subset sums, each a knot "
+                "of the law; round them to a coarser common grid"
+            )
+    least = offset + sum((weight for weight in weights if weight < 0), fmpq(0))
+    scale = 1 / prod(sizes, start=fmpq(factorial(len(sizes))))
+    return [(least + total * unit, len(sizes), sign * scale) for total, sign in corners.items()]
+
+
+def normal_terms(low: fmpq | None, high: fmpq | None, slope: fmpq, intercept: fmpq) -> list[Term]:
+    """The part of a standard normal z between two ends, mapped to slope·z + intercept."""
+    if slope < 0:
+        low, high = (None if high is None else -high), (None if low is None else -low)
+    if not slope:
+        below = [] if low is None else level(intercept, low, -_ONE)
+        return below + ([(intercept, 0, _ONE)] if high is None else level(intercept, high, _ONE))
+    bell = Bell(intercept, abs(slope))
+    terms: list[Term] = [(None, bell, _ONE)] if low is None else []
+    for z, sign in (low, _ONE), (high, -_ONE):
+        if z is not None:
+            knot = intercept + bell.sd * z
+            terms += [(knot, bell, sign), *level(knot, z, -sign)]
+    return terms
