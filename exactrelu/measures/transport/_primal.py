@@ -1,0 +1,46 @@
+"""The upper bound that any plan gives, verified in integers."""
+
+from fractions import Fraction
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from ._mesh import MASS, Floats, Integers, Mesh
+
+
+class Plan(NamedTuple):
+    """A proposal to move ``shares[k]`` of all mass between ``cells[k]`` and ``sites[k]``."""
+
+    cells: Integers
+    sites: Integers
+    shares: Floats
+
+
+def upper_bound(mesh: Mesh, plan: Plan) -> Fraction:
+    """Bound W from above by the cost of a coupling made from ``plan``, whatever it holds.
+
+    Within a cell and a site the two points are drawn independently, so by Jensen's inequality
+    their mean distance is at most its root mean square. Mass that the plan leaves unmatched is
+    charged at the diameter.
+    """
+    cells, sites = plan.cells, plan.sites
+    # Shrinking a little keeps rounding errors from overdrawing a cell or a site.
+    shares = (np.nan_to_num(plan.shares) * (1 - 2**-32) - 2**-44).clip(0, 1)
+    flows = (shares * MASS).astype(np.int64).astype(object)
+    room = np.full(len(mesh.centres), MASS // len(mesh.centres))
+    for index, capacities in ((cells, room), (sites, mesh.site_masses)):
+        drawn = np.zeros(len(capacities), object)
+        np.add.at(drawn, index, flows)
+        flows[(drawn > capacities.astype(object))[index]] = 0
+    used = flows > 0
+    cells, sites, flows = cells[used], sites[used], flows[used]
+
+    mass, first, second = (moment[sites] for moment in mesh.moments)
+    centres = mesh.centres[cells].astype(object)
+    to_centre = (second - 2 * (first * centres).sum(axis=1)) // mass + (centres**2).sum(axis=1)
+    in_cell = mesh.dimension * mesh.half**2 // 3
+    # Adding 2 covers the two divisions, and adding 1 the root.
+    cost = sum(f * (isqrt(s + in_cell + 2) + 1) for f, s in zip(flows, to_centre, strict=True))
+    cost += (MASS - sum(flows)) * mesh.diameter
+    return mesh.length(Fraction(cost, MASS) + mesh.blur)

@@ -1,0 +1,104 @@
+"""Floating-point transport between cells and sites. Nothing here needs to be right."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._mesh import MASS, Floats, Integers, Mesh, squares
+from ._primal import Plan
+
+_ARCS_PER_CELL = 5
+_ROUNDS = 12
+_PAIRS_AT_ONCE = 2**18
+
+
+class Proposal(NamedTuple):
+    """A nearly optimal plan, with the potentials on both sides."""
+
+    plan: Plan
+    vertex_potentials: Floats
+    cell_potentials: Floats
+    centres: Floats
+
+
+def propose(mesh: Mesh, coarser: Proposal | None, tolerance: float) -> Proposal:
+    """Solve on a few arcs per cell, adding arcs until the relative loss is under ``tolerance``.
+
+    The potentials of a ``coarser`` solution predict which arcs are needed.
+    """
+    from scipy.sparse import coo_array
+
+    centres, masses = mesh.centres / mesh.unit, mesh.site_masses / MASS
+    weight, first, second = mesh.moments
+    weight = np.maximum(weight, 1)
+    means = (first / weight[:, None]).astype(np.float64) / mesh.unit
+    variances = ((second / weight).astype(np.float64) / mesh.unit**2 - squares(means)).clip(0)
+    # With each site's spread as one more coordinate, the cost is a plain distance.
+    spreads = np.sqrt(variances + mesh.dimension * (mesh.half / mesh.unit) ** 2 / 3)
+    sites, cells = np.c_[means, spreads], np.c_[centres, np.zeros(len(centres))]
+
+    g = np.zeros(len(sites))
+    if coarser is not None:
+        g = _cheapest(sites, coarser.centres, coarser.cell_potentials, 1)[0]
+    supply = np.full(len(cells), 1 / len(cells))
+    arcs = np.ravel_multi_index(north_west(supply, masses), shape := (len(cells), len(sites)))
+    f, nearest = _cheapest(cells, sites, g, _ARCS_PER_CELL)
+    for _ in range(_ROUNDS):
+        # Every site is offered its share of cells, or light sites would be starved of arcs.
+        offered = _cheapest(sites, cells, f, 2 + 2 * len(cells) // len(sites))[1]
+        by_cell = np.arange(len(cells))[:, None] * len(sites) + nearest
+        by_site = offered * len(sites) + np.arange(len(sites))[:, None]
+        arcs = np.unique(np.concatenate([arcs, by_cell.ravel(), by_site.ravel()]))
+        i, j = np.divmod(arcs, len(sites))
+        costs = coo_array((np.sqrt(squares(cells[i] - sites[j])), (i, j)), shape)
+        flow, log = network_simplex(supply, masses, costs)
+        g = log["v"]
+        f, nearest = _cheapest(cells, sites, g, _ARCS_PER_CELL)
+        if f @ supply + g @ masses >= (1 - tolerance) * log["cost"]:
+            break
+    plan = Plan(flow.row, flow.col, flow.data)
+    # A potential rises along the rays that reach it. Following that slope across each site,
+    # instead of holding it constant, makes the lower bound second order in the site's size.
+    rays = sites[plan.sites] - cells[plan.cells]
+    slopes = np.zeros_like(means)
+    np.add.at(slopes, plan.sites, rays[:, :-1] * (plan.shares / np.sqrt(squares(rays)))[:, None])
+    slopes /= masses.clip(1 / MASS)[:, None]
+    site = np.arange(len(sites)).repeat(mesh.sizes)
+    offsets = mesh.vertices / mesh.unit - means[site, None]
+    return Proposal(plan, g[site, None] + np.einsum("svi,si->sv", offsets, slopes[site]), f, cells)
+
+
+def network_simplex(supply: Floats, demand: Floats, costs: Any) -> tuple[Any, dict[str, Any]]:
+    """Run POT's solver on dense or sparse costs; return the plan and its log."""
+    import ot
+
+    with warnings.catch_warnings():
+        # A solver that stops early shows as a wider bracket.
+        warnings.simplefilter("ignore", UserWarning)
+        plan, log = ot.emd(supply, demand, costs, numItermax=10**8, log=True)
+    return plan, log
+
+
+def north_west(supply: Any, demand: Any) -> tuple[Integers, Integers]:
+    """The arcs of the plan that matches both sides in order, which make any problem feasible."""
+    filled = np.concatenate([supply.cumsum()[:-1], demand.cumsum()[:-1]])
+    next_row = np.r_[False, filled.argsort(kind="stable") < len(supply) - 1]
+    rows = next_row.cumsum()
+    return rows, np.arange(len(rows)) - rows
+
+
+def _cheapest(
+    points: Floats, others: Floats, potentials: Floats, count: int
+) -> tuple[Floats, Integers]:
+    """For each point, the least distance minus potential, and the ``count`` best others."""
+    from scipy.spatial.distance import cdist
+
+    count, rows = min(count, len(others)), max(1, _PAIRS_AT_ONCE // len(others))
+    least, best = np.empty(len(points)), np.empty((len(points), count), np.int64)
+    for start in range(0, len(points), rows):
+        reduced = cdist(points[start : start + rows], others)
+        reduced -= potentials
+        least[start : start + rows] = reduced.min(axis=1)
+        best[start : start + rows] = reduced.argpartition(count - 1, axis=1)[:, :count]
+    return least, best
