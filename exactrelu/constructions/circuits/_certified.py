@@ -1,36 +1,75 @@
 """The result of every approximating construction."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from exactrelu.arithmetic import Number, fraction, rational
+from exactrelu import limits
+from exactrelu.arithmetic import Enclosure, Number, fraction, fractions, rational, rationals
+from exactrelu.domains import Box
+from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 
+from ._gadget import CertificateError, Gadget, require
 
-@dataclass(frozen=True, init=False)
+EVALUATED_LAYERS = 1_000_000
+"""Layers of a circuit that is evaluated without being written out."""
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Certified:
-    """A network, with a bound on its error that holds for every input."""
+    """A network, with a bound on its error that holds for every input.
 
-    source: Network
+    Parameters
+    ----------
+    source
+        A `Network` whose bound the caller has established, or a circuit, whose weights are
+        checked here. A circuit stores each repeated block once, and may be far too large to
+        write out.
+    error_bound
+        The bound.
+    guarantee
+        What it bounds, in words.
+    method
+        The name of the construction.
+    parameters
+        The numbers that the construction chose, by name.
+    parts
+        The certified networks that it was made from, by name.
+
+    Examples
+    --------
+    >>> Certified(Network([([[1]], [0])]), "1/6", "largest error from sin on [-1, 1]", "line")
+    <Certified line: 2 nodes, 1 layers; largest error from sin on [-1, 1] ≤ 0.167>
+    """
+
+    source: Network | Gadget
     error_bound: Fraction
     guarantee: str
     method: str
-    parameters: Mapping[str, int | Fraction] = field(compare=False)
+    parameters: Mapping[str, int | Fraction]
+    parts: Mapping[str, "Certified"]
 
     def __init__(
         self,
-        source: Network,
+        source: Network | Gadget,
         error_bound: Number,
         guarantee: str,
         method: str,
         parameters: Mapping[str, int | Fraction] | None = None,
+        parts: Mapping[str, "Certified"] | None = None,
     ) -> None:
+        bound = rational(error_bound, "error_bound")
+        if bound < 0:
+            raise InputError(f"error_bound: must be at least 0, got {bound}")
+        if isinstance(source, Gadget):
+            require(max(source.contract.errors) <= bound, "the weights certify a larger error")
         object.__setattr__(self, "source", source)
-        object.__setattr__(self, "error_bound", fraction(rational(error_bound, "error_bound")))
+        object.__setattr__(self, "error_bound", fraction(bound))
         object.__setattr__(self, "guarantee", guarantee)
         object.__setattr__(self, "method", method)
         object.__setattr__(self, "parameters", dict(parameters or {}))
+        object.__setattr__(self, "parts", dict(parts or {}))
 
     @property
     def nodes(self) -> int:
@@ -40,8 +79,63 @@ class Certified:
     @property
     def layers(self) -> int:
         """The paper's L: the number of affine maps."""
-        return self.source.depth
+        source = self.source
+        return source.depth if isinstance(source, Network) else source.hidden_layers + 1
 
     def network(self) -> Network:
-        """The network itself."""
-        return self.source
+        """Write the network out. It carries the box that it was certified on, if there is one.
+
+        Raises
+        ------
+        LimitError
+            At once, if it has more nodes than a stored network may.
+        """
+        if isinstance(self.source, Network):
+            return self.source
+        if self.nodes > limits.NODES:
+            raise LimitError(
+                f"the network would have {self.nodes:,} nodes in {self.layers:,} layers, but at "
+                f"most {limits.NODES:,} nodes are written; raise eps or choose another method"
+            )
+        bounded = [ends for ends in self.source.domain if ends is not None]
+        box = Box(bounded) if len(bounded) == len(self.source.domain) else None
+        return replace(self.source.network, domain=box)
+
+    def __call__(self, point: Iterable[Number] | Number) -> tuple[Fraction, ...]:
+        """Evaluate exactly at one point, block by block, without writing the network out."""
+        if isinstance(self.source, Network):
+            return self.source(point)
+        if self.layers > EVALUATED_LAYERS:
+            raise LimitError(
+                f"the network has {self.layers:,} layers, but at most {EVALUATED_LAYERS:,} are "
+                "evaluated; raise eps or choose another method"
+            )
+        alone = isinstance(point, str) or not isinstance(point, Iterable)
+        exact = rationals([point] if alone else point, "point")  # type: ignore[arg-type,list-item]
+        if len(exact) != (inputs := len(self.source.domain)):
+            raise InputError(
+                f"point: has {len(exact)} coordinates, but the network has {inputs} inputs"
+            )
+        return fractions(self.source.apply(exact))
+
+    def check(self, network: Network) -> None:
+        """Confirm that the bound is about ``network``, such as one read back from a file.
+
+        Raises
+        ------
+        CertificateError
+            If any unit, weight or bias is not the certified one. The message says where.
+        """
+        network.require_values()
+        if (network.nodes, network.depth) != (self.nodes, self.layers):
+            raise CertificateError(
+                f"the network has {network.nodes:,} nodes in {network.depth:,} layers, but the "
+                f"certified one has {self.nodes:,} in {self.layers:,}"
+            )
+        for i, pair in enumerate(zip(network.layers, self.network().layers, strict=True)):
+            require(pair[0] == pair[1], f"layers[{i}]: differs from the certified layer")
+
+    def __repr__(self) -> str:
+        _, bound = Enclosure.of(self.error_bound).decimals(3)
+        size = f"{self.nodes:,} nodes, {self.layers:,} layers"
+        return f"<Certified {self.method}: {size}; {self.guarantee} ≤ {bound}>"

@@ -1,0 +1,237 @@
+"""The language in which circuits are written: wires, and the gadgets that join them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import fmpq
+
+from exactrelu.arithmetic import Number, fraction, listed, rational, rationals
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from . import _polylines, _products
+from ._bisection import bisection
+from ._certified import Certified
+from ._forms import ZERO, Form, Interval, covers
+from ._gadget import Gadget
+from ._inputs import ROUNDS, positive, read_ranges, read_terms, vouched, whole
+from ._netlist import Gate, Netlist, floors_under
+from ._polynomials import approximant, require_method
+from ._rounding import short_above, short_below
+from ._series import Series
+
+Operand: TypeAlias = "Wire | Number"
+
+
+@dataclass(frozen=True, eq=False)
+class Wire:
+    """A value in a circuit. Sums and constant multiples of wires are wires, and cost no nodes."""
+
+    _circuit: "Circuit" = field(repr=False)
+    _form: Form
+
+    @property
+    def range(self) -> tuple[Fraction, Fraction] | None:
+        """Ends that hold both the actual and the ideal value; None if it is unbounded."""
+        reach = self._form.range(self._circuit._ranges)
+        return None if reach is None else (fraction(reach.lower), fraction(reach.upper))
+
+    @property
+    def error(self) -> Fraction:
+        """The most that the value differs from what exact gadgets would give."""
+        return fraction(self._form.error(self._circuit._errors))
+
+    def __add__(self, other: Operand) -> "Wire":
+        return Wire(self._circuit, self._form + self._circuit._form(other))
+
+    def __mul__(self, factor: Number) -> "Wire":
+        if isinstance(factor, Wire):
+            raise InputError("wires are multiplied by circuit.product(x, y, error=...)")
+        return Wire(self._circuit, self._form * rational(factor, "factor"))
+
+    def __neg__(self) -> "Wire":
+        return self * -1
+
+    def __sub__(self, other: Operand) -> "Wire":
+        return -(-self + other)
+
+    def __rsub__(self, other: Operand) -> "Wire":
+        return -self + other
+
+    def __truediv__(self, divisor: Number) -> "Wire":
+        if not (exact := rational(divisor, "divisor")):
+            raise InputError("divisor: a wire cannot be divided by zero")
+        return self * (1 / exact)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __repr__(self) -> str:
+        return f"<Wire in {self._form.range(self._circuit._ranges) or 'R'}, error ≤ {self.error}>"
+
+
+class Circuit:
+    """A network under construction, in which every wire has a certified range and error.
+
+    Gadgets run one after another, in the order in which they are placed. A wire that is still
+    needed costs one node for each layer that it waits.
+
+    Parameters
+    ----------
+    *domain
+        For each input ``(low, high)``, or None for all of R.
+
+    Examples
+    --------
+    >>> circuit = Circuit((0, 1))
+    >>> [x] = circuit.inputs
+    >>> circuit.compile(circuit.square(x, depth=4))
+    <Certified circuit: 14 nodes, 5 layers; largest error on [0, 1] ≤ 0.000977>
+    """
+
+    def __init__(self, *domain: Iterable[Number] | None) -> None:
+        if not domain:
+            raise InputError("a circuit needs (low, high) or None for each of its inputs")
+        self._domain = read_ranges(domain, "input")
+        self._ranges = list(self._domain)
+        self._errors = [ZERO] * len(domain)
+        self._gates: list[Gate] = []
+        self.inputs = tuple(Wire(self, Form.of(i)) for i in range(len(domain)))
+
+    def clamp(self, x: Operand, low: Number, high: Number) -> Wire:
+        """The point of [low, high] nearest to x, exactly, in two nodes."""
+        gadget = _polylines.clamp(Interval.read((low, high), "clamp"))
+        return self._place(gadget, [x], "clamp")[0]
+
+    def tent(self, x: Operand) -> Wire:
+        """1 − |2x − 1| for x in [0, 1], exactly, in two nodes."""
+        return self._place(_polylines.tent(), [x], "tent")[0]
+
+    def ramp(self, x: Operand, width: Number) -> Wire:
+        """0 up to 0, 1 from ``width`` on and linear in between, exactly, in two nodes."""
+        return self._place(_polylines.ramp(positive(width, "width")), [x], "ramp")[0]
+
+    def step(self, x: Operand) -> Wire:
+        """1 if x > 0, else 0, in one Step unit. The wire x must have no error."""
+        return self._place(_polylines.step(), [x], "step")[0]
+
+    def square(self, x: Operand, *, depth: int | None = None, error: Number | None = None) -> Wire:
+        """x², in 3·depth nodes. Give the depth, or the error that the gadget may add."""
+        interval = self._bounds(x, "square")
+        levels = _levels(interval.width**2 / 4, depth, error)
+        return self._place(_products.square(interval, levels), [x], "square")[0]
+
+    def product(
+        self, x: Operand, y: Operand, *, depth: int | None = None, error: Number | None = None
+    ) -> Wire:
+        """xy, in 5·depth − 1 nodes. Give the depth, or the error that the gadget may add.
+
+        For |x| ≤ A and |y| ≤ B the result's error is AB·4^−depth + B·x.error + A·y.error.
+        """
+        a, b = (self._bounds(factor, "product").magnitude for factor in (x, y))
+        gadget = _products.product(a, b, _levels(a * b, depth, error))
+        return self._place(gadget, [x, y], "product")[0]
+
+    def polynomial(
+        self, x: Operand, coefficients: Iterable[Number], *, error: Number, method: str = "clenshaw"
+    ) -> Wire:
+        """Σ coefficients[j]·x^j, adding at most ``error``, by ``"clenshaw"`` or ``"paper"``."""
+        require_method(method)
+        interval = self._bounds(x, "polynomial")
+        series = Series(rationals(read_terms(coefficients), "coefficients")).on(interval)
+        gadget = approximant(series, positive(error, "error"), method)
+        u = (Wire(self, self._form(x)) - interval.centre) / (interval.width / 2)
+        return self._place(gadget, [u], "polynomial")[0]
+
+    def bisection(
+        self,
+        function: Network | Certified,
+        y: Operand,
+        *,
+        interval: Iterable[Number],
+        error: Number,
+        slope: Number,
+        rounds: int,
+        ramp_width: Number,
+    ) -> Wire:
+        """f⁻¹(y), or the nearer end of ``interval`` if f never reaches y there.
+
+        The caller vouches that, on ``interval``, f′ ≥ ``slope`` and ``function`` is within
+        ``error`` of f. The result is then within half the last interval, plus
+        (error + ramp_width)/slope. The wire y must have no error.
+        """
+        ends, least = Interval.read(interval, "interval"), positive(slope, "slope")
+        gadget = bisection(
+            vouched(function, (ends,), (None,), rationals([error], "error")),
+            ends,
+            self._bounds(y, "bisection"),
+            whole(rounds, "rounds", ROUNDS),
+            positive(ramp_width, "ramp_width"),
+            lambda gap: gap / least,
+        )
+        return self._place(gadget, [y], "bisection")[0]
+
+    def apply(
+        self,
+        network: Network | Certified,
+        operands: Sequence[Operand],
+        *,
+        ranges: Sequence[Iterable[Number] | None],
+        errors: Iterable[Number],
+    ) -> tuple[Wire, ...]:
+        """The outputs of a ReLU network that was certified elsewhere, on wires without error.
+
+        The caller vouches that, wherever the operands range, each output is within its entry of
+        ``errors`` of its ideal, and that both lie in its entry of ``ranges``.
+        """
+        domain = tuple(self._form(x).range(self._ranges) for x in listed(operands, "operands"))
+        reach = read_ranges(ranges, "ranges")
+        gadget = vouched(network, domain, reach, rationals(errors, "errors"))
+        return self._place(gadget, operands, "network")
+
+    def _place(self, gadget: Gadget, operands: Sequence[Operand], name: str) -> tuple[Wire, ...]:
+        """Check a gadget and its operands' ranges, and add it."""
+        gate = Gate(gadget, tuple(map(self._form, operands)))
+        gate.require_domain(self._ranges, name)
+        first = len(self._ranges)
+        self._errors += gate.errors(self._errors, name)
+        self._ranges += gadget.contract.ranges
+        self._gates.append(gate)
+        return tuple(Wire(self, Form.of(i)) for i in range(first, len(self._ranges)))
+
+    def compile(self, *outputs: Operand) -> Certified:
+        """The network with these outputs. Its bound is the largest of their errors."""
+        if not outputs:
+            raise InputError("a circuit needs at least one output")
+        results = tuple(map(self._form, outputs))
+        netlist = Netlist(self._domain, tuple(self._gates), results, floors_under(self._ranges))
+        where = " × ".join(str(ends or "R") for ends in self._domain)
+        return Certified(
+            netlist, max(netlist.contract.errors), f"largest error on {where}", "circuit"
+        )
+
+    def _form(self, operand: Operand) -> Form:
+        if not isinstance(operand, Wire):
+            return Form(constant=rational(operand, "operand"))
+        if operand._circuit is not self:
+            raise InputError("operand: the wire belongs to another circuit")
+        return operand._form
+
+    def _bounds(self, operand: Operand, name: str) -> Interval:
+        """An interval of positive width, with short ends, around an operand."""
+        if (reach := self._form(operand).range(self._ranges)) is None:
+            raise InputError(f"{name}: the wire is unbounded; clamp it, or bound its input")
+        low, high = reach if reach.width else reach.widened(fmpq(1))
+        margin = (high - low) / 64
+        short = Interval(short_below(low), short_above(high))
+        return short if covers(Interval(low, high).widened(margin), short) else Interval(low, high)
+
+
+def _levels(size: fmpq, depth: int | None, error: Number | None) -> int:
+    if error is None and depth is not None:
+        return whole(depth, "depth", _products.DEPTH)
+    if depth is None and error is not None:
+        return _products.depth_for(size, positive(error, "error"))
+    raise InputError("give exactly one of depth and error")

@@ -1,0 +1,123 @@
+"""Certified networks for powers, polynomials and functions known by their Taylor series."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from flint import arb, fmpq
+
+from exactrelu.arithmetic import Enclosure, Number, rational
+from exactrelu.errors import InputError
+
+from ._certified import Certified
+from ._circuit import Circuit
+from ._forms import ZERO, Interval
+from ._gadget import require
+from ._inputs import DEGREE, decimal, positive, read_terms, whole
+from ._polynomials import approximant, by_powers, require_method
+from ._products import depth_for
+from ._series import Series
+
+
+def powers(degree: int, radius: Number, eps: Number) -> Certified:
+    """Theorem 5: x ↦ (1, x, …, x^degree) for |x| ≤ ``radius``, within ``eps`` in each output.
+
+    Examples
+    --------
+    >>> powers(4, 2, "1e-3")
+    <Certified paper: 171 nodes, 25 layers; largest error on [-2, 2] ≤ 0.000733>
+    """
+    top, size = whole(degree, "degree", DEGREE), positive(radius, "radius")
+    depth = depth_for(max((j - 1) * size**j for j in range(1, top + 1)), positive(eps, "eps"))
+    targets = [
+        Series((ZERO,) * j + (size**j,), known_range=Interval.within(size**j))
+        for j in range(top + 1)
+    ]
+    circuit = Circuit((-size, size))
+    built = circuit.compile(
+        *circuit._place(by_powers(targets, depth), [circuit.inputs[0] / size], "powers")
+    )
+    return Certified(built.source, built.error_bound, built.guarantee, "paper", {"depth": depth})
+
+
+def polynomial(
+    coefficients: Iterable[Number],
+    interval: Iterable[Number],
+    eps: Number,
+    method: str = "clenshaw",
+) -> Certified:
+    """A network within ``eps`` of Σ coefficients[j]·x^j on ``interval``.
+
+    Examples
+    --------
+    >>> cubic = polynomial([0, -1, 0, 1], (-2, 2), "1e-6")
+    >>> abs(cubic("1/3")[0] + Fraction(8, 27)) <= cubic.error_bound <= Fraction(1, 10**6)
+    True
+    """
+    return taylor(coefficients, 0, interval, eps, method=method)
+
+
+def taylor(
+    coefficients: Iterable[Number | Enclosure | arb],
+    remainder: Number | Enclosure | arb,
+    interval: Iterable[Number],
+    eps: Number,
+    *,
+    centre: Number = 0,
+    method: str = "clenshaw",
+) -> Certified:
+    """A network within ``eps`` of a function that is known by its Taylor polynomial.
+
+    Parameters
+    ----------
+    coefficients
+        Those of (x − centre)^0, (x − centre)^1 and so on. Give an irrational one as an
+        `Enclosure` or an ``arb`` ball: its width is charged to the error.
+    remainder
+        The most that the function differs from the polynomial on ``interval``. The caller
+        vouches for it, and it is part of the bound.
+    interval
+        ``(low, high)``.
+    eps
+        The error allowed in all.
+    centre
+        The point of expansion.
+    method
+        ``"clenshaw"``, or ``"paper"`` for a sum of powers.
+    """
+    require_method(method)
+    ends, error = Interval.read(interval, "interval"), positive(eps, "eps")
+    origin = rational(centre, "centre")
+    offsets = Interval(ends.lower - origin, ends.upper - origin)
+    terms = [_enclosed(c, f"coefficients[{j}]") for j, c in enumerate(read_terms(coefficients))]
+    if (unknown := _enclosed(remainder, "remainder").upper) < 0:
+        raise InputError(f"remainder: must be at least 0, got {decimal(unknown)}")
+    known = Series(tuple(term.centre for term in terms)).on(offsets)
+    unknown += sum(term.width / 2 * offsets.magnitude**j for j, term in enumerate(terms))
+    if unknown >= error:
+        raise InputError(
+            f"eps: must exceed the {decimal(unknown)} that the remainder and the coefficients "
+            "leave open; give more terms or raise eps"
+        )
+    built = on_interval(Series(known.coefficients, unknown), ends, error, method)
+    return Certified(built.source, readable(built.error_bound, error), built.guarantee, method)
+
+
+def on_interval(series: Series, interval: Interval, error: fmpq, method: str) -> Certified:
+    """A series in u, as a function of the x that runs over ``interval`` when u does over ±1."""
+    circuit = Circuit(interval)
+    u = (circuit.inputs[0] - interval.centre) / (interval.width / 2)
+    return circuit.compile(*circuit._place(approximant(series, error, method), [u], "polynomial"))
+
+
+def readable(bound: Fraction, eps: fmpq) -> fmpq:
+    """Confirm that a bound meets ``eps``, and round it up to a few decimals."""
+    exact = rational(bound)
+    require(exact <= eps, f"the certified error {decimal(exact)} misses eps")
+    return min(rational(decimal(exact)), eps)
+
+
+def _enclosed(value: Number | Enclosure | arb, where: str) -> Interval:
+    if isinstance(value, arb) and not value.is_finite():
+        raise InputError(f"{where}: the ball is not finite")
+    ends = Enclosure.of(value if isinstance(value, Enclosure | arb) else rational(value, where))
+    return Interval(rational(ends.lower), rational(ends.upper))

@@ -1,0 +1,86 @@
+"""Readers of what users pass to circuits."""
+
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+from flint import fmpq
+
+from exactrelu.arithmetic import Enclosure, Number, listed, rational, rationals
+from exactrelu.errors import InputError, LimitError
+from exactrelu.network import Network
+
+from ._certified import Certified
+from ._forms import Interval, Range, covers
+from ._gadget import Contract, Gadget, Given, Reinterpreted, require
+
+DEGREE = 1_000
+"""Degree of a user's polynomial."""
+
+ROUNDS = 1_000
+"""Rounds of a bisection."""
+
+
+def decimal(value: fmpq) -> str:
+    """A number for a message: at most six digits, rounded up."""
+    return Enclosure.of(value).decimals(6)[1]
+
+
+def positive(value: Number, name: str) -> fmpq:
+    """A number that must be above zero."""
+    if (exact := rational(value, name)) <= 0:
+        raise InputError(f"{name}: must be positive, got {decimal(exact)}")
+    return exact
+
+
+def whole(value: object, name: str, limit: int) -> int:
+    """A count that must be between 1 and ``limit``."""
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or int(value) < 1:
+        raise InputError(f"{name}: must be a whole number, at least 1, got {value!r}")
+    if int(value) > limit:
+        raise LimitError(f"{name}: may be at most {limit:,}, got {int(value):,}")
+    return int(value)
+
+
+def read_terms(coefficients: Iterable[object]) -> list[Any]:
+    """A list of coefficients, of a length that is allowed."""
+    if not (terms := listed(coefficients, "coefficients")):
+        raise InputError("coefficients: the list is empty")
+    if len(terms) > DEGREE + 1:
+        raise LimitError(f"coefficients: the degree may be at most {DEGREE:,}")
+    return terms
+
+
+def read_ranges(ranges: Iterable[Iterable[Number] | None], name: str) -> tuple[Range, ...]:
+    """A list of ``(low, high)``, with None for all of R."""
+    return tuple(
+        None if ends is None else Interval.read(ends, f"{name}[{i}]")
+        for i, ends in enumerate(listed(ranges, name))
+    )
+
+
+def vouched(
+    function: Network | Certified,
+    domain: tuple[Range, ...],
+    ranges: tuple[Range, ...],
+    errors: tuple[fmpq, ...],
+) -> Gadget:
+    """A gadget for a network whose ranges and errors the caller answers for."""
+    if not isinstance(function, Network | Certified):
+        raise InputError(f"expected a Network or a Certified, got {type(function).__name__}")
+    body = function.source if isinstance(function, Certified) else function
+    inputs = body.inputs if isinstance(body, Network) else len(body.domain)
+    if inputs != len(domain) or not body.outputs == len(ranges) == len(errors):
+        raise InputError(
+            f"the network has {inputs} inputs and {body.outputs} outputs, but was given "
+            f"{len(domain)} operands, {len(ranges)} ranges and {len(errors)} errors"
+        )
+    if min(errors) < 0:
+        raise InputError(f"error: must be at least 0, got {min(errors)}")
+    promise = Contract(ranges, errors, (None,) * inputs)
+    if isinstance(body, Gadget):
+        return Reinterpreted(domain, body, promise)
+    if body.domain is not None:
+        box = [Interval(*rationals(ends)) for ends in body.domain.bounds]
+        require(all(map(covers, box, domain)), f"the network is used outside its box {body.domain}")
+    return Given(domain, body, promise)

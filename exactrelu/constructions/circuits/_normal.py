@@ -1,0 +1,229 @@
+"""Theorems 6 to 10: Φ, its inverse, the generators that they give, and Box–Muller."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import count
+
+from flint import arb, ctx, fmpq
+
+from exactrelu import arithmetic
+from exactrelu.arithmetic import Number, fraction, normal_density, rational
+from exactrelu.errors import InputError, LimitError
+
+from ._bisection import bisection
+from ._certified import Certified
+from ._circuit import Circuit
+from ._forms import UNIT, ZERO, Interval
+from ._functions import on_interval, readable
+from ._inputs import decimal, positive, vouched
+from ._polynomials import approximant, require_method
+from ._rounding import above, below, ceil_log2, power_of_two_above, short_below
+from ._series import normal_cdf_series, rayleigh_cdf_series, wave_series
+
+# Each end admits both the decimal and the float that is written the same way.
+LARGEST_EPS = max(rational("1e-1"), rational(1e-1))
+SMALLEST_EPS = min(rational("1e-12"), rational(1e-12))
+SMALLEST_ZETA = min(rational("1e-100"), rational(1e-100))
+
+_PRECISION = 128
+_RAMP_SHARE = fmpq(1, 2**20)
+"""Ramps cost no nodes to narrow, so they get almost none of the error."""
+
+
+def normal_cdf(eps: Number, method: str = "clenshaw") -> Certified:
+    """Theorem 6: a network within ``eps`` of Φ on all of R.
+
+    Parameters
+    ----------
+    eps
+        From 1e-12 to 1e-1.
+    method
+        ``"paper"`` sums the Maclaurin series from its powers. ``"clenshaw"`` runs Clenshaw's
+        recurrence on the Chebyshev series.
+
+    Examples
+    --------
+    >>> cdf = normal_cdf("1e-3")
+    >>> cdf.error_bound <= Fraction(1, 1000), round(float(cdf(1)[0]), 2)
+    (True, 0.84)
+    """
+    error = _accuracy(eps, method, normal_cdf, paper=3, clenshaw=2)
+    with ctx.workprec(_PRECISION):
+        cdf = _cdf(error, method)
+    bound = readable(cdf.error_bound, error)
+    return Certified(cdf.source, bound, cdf.guarantee, method, cdf.parameters)
+
+
+def normal_to_uniform(eps: Number, method: str = "clenshaw") -> Certified:
+    """Theorem 7: normal noise to a law within Wasserstein distance ``eps`` of U[0, 1].
+
+    The network is `normal_cdf`'s: coupling its output with Φ(Z) costs at most its error.
+    """
+    cdf = normal_cdf(eps, method)
+    guarantee = "Wasserstein distance from U[0, 1], on normal noise"
+    return Certified(cdf.source, cdf.error_bound, guarantee, method, cdf.parameters)
+
+
+def normal_quantile(eps: Number, method: str = "clenshaw") -> Certified:
+    """Theorem 8: a network within ``eps`` of Φ⁻¹ on [Φ(−λ), Φ(λ)], where λ = ln(1/eps).
+
+    It bisects an approximation of Φ, and no set of inputs is excepted. The paper's method
+    approximates Φ within eps^(λ+1); Clenshaw's only as closely as the bound needs.
+    """
+    error = _accuracy(eps, method, normal_quantile, paper=7, clenshaw=5)
+    with ctx.workprec(_PRECISION):
+        log = -arb(error).log()
+        radius = fmpq(above(8 * log).ceil(), 8)
+        rounds = ceil_log2(2 * radius / error)
+        if method == "paper":
+            gap = below(arb(error) ** (log + 1))
+        else:
+            gap = (error - radius / 2**rounds) * below(normal_density(radius))
+        quantile = _quantile(radius, rounds, gap, method)
+    guarantee = "largest error on [Φ(-λ), Φ(λ)], λ = ln(1/eps)"
+    bound = readable(quantile.error_bound, error)
+    return Certified(quantile.source, bound, guarantee, method, quantile.parameters, quantile.parts)
+
+
+def uniform_to_normal(eps: Number, method: str = "clenshaw") -> Certified:
+    """Theorem 9: uniform noise to a law within Wasserstein distance ``eps`` of the normal.
+
+    The network follows Φ⁻¹ up to the least radius b at which cutting off the tails, which
+    costs 2(φ(b) − bΦ(−b)), takes a third of ``eps``.
+    """
+    error = _accuracy(eps, method, uniform_to_normal, paper=4, clenshaw=3)
+    with ctx.workprec(_PRECISION):
+        radius, tails = _least_radius(lambda b: 2 * arithmetic.normal_cdf_integral(-b), error / 3)
+        rounds = ceil_log2(3 * radius / error)
+        gap = (error - tails - radius / 2**rounds) * below(normal_density(radius))
+        quantile = _quantile(radius, rounds, gap, method)
+    guarantee = "Wasserstein distance from the standard normal, on uniform noise"
+    bound = readable(quantile.error_bound + fraction(tails), error)
+    return Certified(quantile.source, bound, guarantee, method, quantile.parameters, quantile.parts)
+
+
+def box_muller(eps: Number, method: str = "clenshaw", zeta: Number | None = None) -> Certified:
+    """Theorem 10: √(−2 ln x₁)·(cos 2πx₂, sin 2πx₂) on the unit square, within ``eps`` in each.
+
+    The only inputs excepted have x₁ < ``zeta``, which is ``eps`` by default. The radius is
+    unbounded there, so the size grows as ``zeta`` shrinks.
+    """
+    error = _accuracy(eps, method, box_muller, paper=4, clenshaw=3)
+    excepted = error if zeta is None else positive(zeta, "zeta")
+    if not SMALLEST_ZETA <= excepted <= fmpq(1, 2):
+        raise InputError(f"zeta: must be between 1e-100 and 1/2, got {decimal(excepted)}")
+    with ctx.workprec(_PRECISION):
+        largest, _ = _least_radius(_rayleigh_tail, excepted)
+        radius = _radius(largest, error / 2, method)
+    circuit = Circuit(UNIT, UNIT)
+    x1, x2 = circuit.inputs
+    [r] = circuit.apply(radius, [1 - x1], ranges=[(0, largest)], errors=[radius.error_bound])
+    outputs, allowed = [], error / (4 * largest)
+    for parity in (0, 1):
+        # Half a turn changes the sign of both waves, and centres their series.
+        series = wave_series(parity, _series_share(allowed, method))
+        [wave] = circuit._place(approximant(series, allowed, method), [2 * x2 - 1], "wave")
+        outputs.append(circuit.product(r, -wave, error=error / 5))
+    pair = circuit.compile(*outputs)
+    guarantee = f"largest error of either output, off the set x1 < {decimal(excepted)}"
+    bound = readable(pair.error_bound, error)
+    return Certified(pair.source, bound, guarantee, method, radius.parameters, {"radius": radius})
+
+
+def _series_share(error: fmpq, method: str) -> fmpq:
+    """The error left to a Maclaurin series. Clenshaw's method cuts it again, so terms are free."""
+    return error / (2 if method == "paper" else 256)
+
+
+def _cdf(error: fmpq, method: str) -> Certified:
+    radius, tail = _least_radius(lambda z: arithmetic.normal_cdf(-z), error / 3)
+    series = normal_cdf_series(radius, _series_share(error * 2 / 3, method))
+    circuit = Circuit(None)
+    u = circuit.clamp(circuit.inputs[0], -radius, radius) / radius
+    inside = circuit.compile(*circuit._place(approximant(series, error - tail, method), [u], "Φ"))
+    bound = inside.error_bound + fraction(tail)
+    parameters = {"radius": fraction(radius)}
+    return Certified(inside.source, bound, "largest error on R", method, parameters)
+
+
+def _quantile(radius: fmpq, rounds: int, gap: fmpq, method: str) -> Certified:
+    """Φ⁻¹ clamped to ±radius, from an approximant and ramps that together err by ``gap``."""
+    interval, error = Interval.within(radius), short_below(gap * (1 - 4 * _RAMP_SHARE))
+    if method == "paper":
+        cdf = _cdf(error, method)
+    else:
+        series = normal_cdf_series(radius, _series_share(error, method))
+        cdf = on_interval(series, interval, error, method)
+    slope = below(normal_density(radius))
+    return _inverse(cdf, interval, rounds, gap, lambda change: change / slope, method)
+
+
+def _rayleigh_tail(r: fmpq) -> arb:
+    return arb(-r * r / 2).exp()
+
+
+def _radius(largest: fmpq, error: fmpq, method: str) -> Certified:
+    """The inverse of F(r) = 1 − exp(−r²/2), clamped to ``largest``, within ``error``."""
+    interval, tail = Interval(ZERO, largest), _rayleigh_tail(largest)
+
+    def modulus(change: fmpq) -> fmpq:
+        # F′ rises and then falls, so F is flattest over a stretch at one end or the other.
+        at_zero = (-2 * arb(-change).log1p()).sqrt()
+        at_largest = largest - (-2 * (tail + change).log()).sqrt()
+        return max(above(at_zero), above(at_largest))
+
+    shift = error / 2
+    gap = min(below(1 - _rayleigh_tail(shift)), below(_rayleigh_tail(largest - shift) - tail))
+    allowed = short_below(gap * (1 - 4 * _RAMP_SHARE))
+    series = rayleigh_cdf_series(largest, _series_share(allowed, method))
+    if method == "paper":
+        cdf = on_interval(series, Interval.within(largest), allowed, method)
+    else:
+        cdf = on_interval(series.on(UNIT), interval, allowed, method)
+    return _inverse(cdf, interval, ceil_log2(largest / error), gap, modulus, method)
+
+
+def _inverse(
+    cdf: Certified,
+    interval: Interval,
+    rounds: int,
+    gap: fmpq,
+    modulus: Callable[[fmpq], fmpq],
+    method: str,
+) -> Certified:
+    width = power_of_two_above(gap * _RAMP_SHARE)
+    function = vouched(cdf, (interval,), (None,), (rational(cdf.error_bound),))
+    gadget = bisection(function, interval, UNIT, rounds, width, modulus)
+    parameters: dict[str, int | Fraction] = {
+        "radius": fraction(interval.upper),
+        "rounds": rounds,
+        "ramp_width": fraction(width),
+    }
+    guarantee = f"largest error on [0, 1], from the inverse clamped to {interval}"
+    [bound] = gadget.contract.errors
+    return Certified(gadget, bound, guarantee, method, parameters, {"cdf": cdf})
+
+
+def _least_radius(tail: Callable[[fmpq], arb], allowed: fmpq) -> tuple[fmpq, fmpq]:
+    """The least number of eighths at which a falling tail is small enough, and that tail."""
+    tails = ((fmpq(k, 8), above(tail(fmpq(k, 8)))) for k in count(1))
+    return next(pair for pair in tails if pair[1] <= allowed)
+
+
+def _accuracy(
+    eps: Number, method: str, build: Callable[[Number, str], Certified], **exponents: int
+) -> fmpq:
+    """Read ``eps``, for a construction whose size grows like ln(1/eps)^exponents[method]."""
+    require_method(method)
+    error = positive(eps, "eps")
+    if error > LARGEST_EPS:
+        raise InputError(f"eps: must be between 1e-12 and 1e-1, got {decimal(error)}")
+    if error < SMALLEST_EPS:
+        sample = fmpq(1, 1000)
+        growth = (arb(error).log() / arb(sample).log()) ** exponents[method]
+        nodes = float(growth) * build(sample, method).nodes
+        raise LimitError(
+            f"eps: must be between 1e-12 and 1e-1, got {decimal(error)}, for which the "
+            f"{method} network would have roughly {nodes:.0e} nodes"
+        )
+    return error

@@ -1,0 +1,117 @@
+"""Gadgets that are exact: clamp, ramp, tent and step."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from flint import fmpq
+
+from exactrelu.network import Activation, Network
+
+from ._forms import ONE, UNIT, ZERO, Interval, Range
+from ._gadget import CertificateError, Contract, Gadget, evaluate, require
+
+HALF = fmpq(1, 2)
+
+
+def require_equal(
+    block: Network,
+    function: Callable[[Sequence[fmpq]], list[fmpq]],
+    domain: Sequence[tuple[fmpq | None, fmpq | None]],
+    kinks: Sequence[fmpq],
+) -> None:
+    """Prove that a block equals ``function`` on a box, whose ends may be missing.
+
+    The function must be affine wherever no coordinate crosses one of ``kinks``. A block
+    with one hidden layer, in which each ReLU reads one input, has kinks of the same kind.
+    Both are then affine on each cell of one grid, and its corners decide.
+    """
+    require(block.depth <= 2 and block.inputs == len(domain), "a block has the wrong shape")
+    cuts = [set(kinks) for _ in domain]
+    for layer in block.hidden:
+        require(set(layer.units) == {Activation.RELU}, "a block has a unit that is not a ReLU")
+        for row, offset in zip(layer.affine.rows, layer.affine.offsets, strict=True):
+            require(len(row) == 1, "a block has a unit that does not read exactly one input")
+            [(index, weight)] = row.items()
+            cuts[index].add(-offset / weight)
+    for corner in product(*map(_corners, cuts, domain)):
+        if (actual := evaluate(block, corner)) != (wanted := function(corner)):
+            raise CertificateError(f"a block maps {list(corner)} to {actual} instead of {wanted}")
+
+
+def _corners(cuts: set[fmpq], ends: tuple[fmpq | None, fmpq | None]) -> list[fmpq]:
+    # An unbounded cell is decided by its end and one more of its points.
+    lower, upper = ends
+    marks = cuts | {end for end in ends if end is not None}
+    first = min(marks) - 1 if lower is None else lower
+    last = max(marks) + 1 if upper is None else upper
+    return sorted({first, last} | {x for x in cuts if first < x < last})
+
+
+@dataclass(frozen=True, eq=False)
+class Polyline(Gadget):
+    """The function through ``knots`` that is constant beyond them, computed exactly."""
+
+    block: Network
+    knots: tuple[tuple[fmpq, fmpq], ...]
+
+    def _value(self, x: fmpq) -> fmpq:
+        total = self.knots[0][1]
+        for (left, low), (right, high) in pairwise(self.knots):
+            total += (high - low) * (min(max(x, left), right) - left) / (right - left)
+        return total
+
+    def _check(self) -> Contract:
+        ends = self.domain[0] or (None, None)
+        kinks = [x for x, _ in self.knots]
+        require_equal(self.block, lambda point: [self._value(point[0])], [ends], kinks)
+        values = [self._value(x) for x in _corners(set(kinks), ends)]
+        slopes = [abs((b[1] - a[1]) / (b[0] - a[0])) for a, b in pairwise(self.knots)]
+        return Contract((Interval(min(values), max(values)),), (ZERO,), (max(slopes),))
+
+    def _write(self) -> Network:
+        return self.block
+
+
+def clamp(interval: Interval, domain: Range = None) -> Polyline:
+    """The nearest point of an interval, in two nodes."""
+    low, high = interval
+    block = Network([([[1], [1]], [-low, -high]), ([[1, -1]], [low])])
+    return Polyline((domain,), block, ((low, low), (high, high)))
+
+
+def ramp(width: fmpq) -> Polyline:
+    """0 up to 0, 1 from ``width`` on and linear in between, in two nodes."""
+    block = Network([([[1], [1]], [0, -width]), ([[1 / width, -1 / width]], [0])])
+    return Polyline((None,), block, ((ZERO, ZERO), (width, ONE)))
+
+
+def tent() -> Polyline:
+    """1 − |2u − 1| on [0, 1], in two nodes."""
+    block = Network([([[1], [1]], [0, -HALF]), ([[2, -4]], [0])])
+    return Polyline((UNIT,), block, ((ZERO, ZERO), (HALF, ONE), (ONE, ZERO)))
+
+
+def identity(interval: Interval) -> Polyline:
+    """No nodes at all. It turns a sum into one value, which is then carried in one node."""
+    low, high = interval
+    return Polyline((interval,), Network([([[1]], [0])]), ((low, low), (high, high)))
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Gadget):
+    """1 if the input is positive, else 0. The only gadget whose unit is not a ReLU."""
+
+    block: Network
+
+    def _check(self) -> Contract:
+        require(self.block == step().block, "a step's block is not a lone Step unit")
+        return Contract((UNIT,), (ZERO,), (None,))
+
+    def _write(self) -> Network:
+        return self.block
+
+
+def step() -> Step:
+    """The step function, in one node."""
+    return Step((None,), Network([([[1]], [0], "step")]))
