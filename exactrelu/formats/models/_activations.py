@@ -101,8 +101,8 @@ def largest(lowering: Lowering, window: Sequence[Form]) -> Form:
     """Return the maximum of forms as the chain m ← m + relu(x − m)."""
     if len(window) > 1:
         lowering.note(
-            "max pooling is the chain m <- m + relu(x - m) in window order, whose ReLUs count "
-            "as units; the number of maximal regions (--merge) does not depend on that order"
+            "each maximum, as in max pooling, is the chain m <- m + relu(x - m) in window order, "
+            "whose ReLUs count as units; maximal regions (--merge) do not depend on that choice"
         )
     best, *rest = window
     for form in rest:

@@ -83,12 +83,12 @@ def _datasets(file: h5py.File) -> dict[str, h5py.Dataset]:
 
 def _read(datasets: dict[str, h5py.Dataset], name: str) -> Tensor:
     dataset = datasets[name]
-    check_entries(dataset.shape, limits.WEIGHTS)
-    check_unpacked(dataset.nbytes)
     with parsing("a whole tensor"):
+        check_entries(dataset.shape, limits.WEIGHTS)
+        check_unpacked(dataset.nbytes)
         array = dataset[...]
-    if dataset.attrs.get("dtype") == "bfloat16":
-        array = from_bfloat16(array)
+        if dataset.attrs.get("dtype") == "bfloat16":
+            array = from_bfloat16(array)
     return stored(array, name)
 
 
@@ -130,7 +130,8 @@ class _Legacy:
         folder = f"model_weights/{self.group}"
         if not any(name.startswith(f"{folder}/") for name in self.datasets):
             return []
-        listed = self.file[folder].attrs["weight_names"]
+        with parsing("a Keras model"):
+            listed = self.file[folder].attrs["weight_names"]
         names = [name.decode() if isinstance(name, bytes) else name for name in listed]
         own = (name for name in names if self.inner in (None, *name.split("/")[-2:-1]))
         return [_read(self.datasets, f"{folder}/{name}") for name in own]

@@ -58,6 +58,8 @@ def _arithmetic(node: Node, left: Tensor, right: Tensor) -> Tensor:
             result = linear.subtract(node.lowering, left, right)
         case "Mul":
             result = linear.multiply(left, right)
+        case _ if right.dtype.kind in "iu" and left.dtype == object:
+            raise InputError("divides integers, which rounds and so is not piecewise affine")
         case _:
             result = linear.divide(left, right)
     if left.dtype.kind in "iu" and right.dtype.kind in "iu":

@@ -8,6 +8,7 @@ from exactrelu import limits
 from exactrelu.errors import InputError, LimitError
 
 _MESSAGE_LENGTH = 200
+_MALFORMED = (ArithmeticError, AttributeError, IndexError, RecursionError, TypeError, ValueError)
 
 
 def printable(text: object) -> str:
@@ -29,7 +30,7 @@ def located(place: str) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
     except KeyError as error:
         raise InputError(f"{place}: {quoted(error.args[0])} is missing") from error
-    except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+    except _MALFORMED as error:
         raise InputError(f"{place}: is malformed ({_cause(error)})") from error
 
 

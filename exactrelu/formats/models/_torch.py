@@ -31,7 +31,7 @@ _MOVES = {
     *("squeeze", "swapaxes", "t", "transpose", "unbind", "unflatten", "unsqueeze", "view"),
     *("__setitem__", "cat", "concat", "concatenate", "hstack", "pixel_shuffle", "stack"),
 }
-_CASTS = {"cpu", "double", "float", "to"}
+_CASTS = {"cpu", "double", "float", "to", "type_as"}
 
 
 def from_torch(module: Any, input_shape: Sequence[int] | None = None) -> Network:
@@ -124,7 +124,8 @@ class _Trace:
     def call(self, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         if name in _CASTS:
             targets = (*args[1:], *kwargs.values())
-            if not all(t.is_floating_point for t in targets if isinstance(t, torch.dtype)):
+            dtypes = (getattr(target, "dtype", target) for target in targets)
+            if not all(d.is_floating_point for d in dtypes if isinstance(d, torch.dtype)):
                 raise InputError("casts a computed value to integers, which is not supported")
             return args[0]
         if name in _MOVES:
@@ -133,6 +134,8 @@ class _Trace:
         if (operation := FUNCTIONS.get(name.strip("_"))) is None:
             raise InputError(f"{name} is not among the supported piecewise affine functions")
         settings = {key: self.decode(value) for key, value in kwargs.items() if key != "inplace"}
+        if "axis" in settings:
+            settings["dim"] = settings.pop("axis")
         call = Call(self.lowering, name.strip("_"), self.places[-1])
         result = self.encode(np.asarray(operation(call, *self.decode(args), **settings)))
         return self._target(args[0]).copy_(result) if in_place else result

@@ -171,7 +171,7 @@ FUNCTIONS: dict[str, Callable[..., Tensor]] = {
     **dict.fromkeys(_each_rank("max_pool"), _max_pool),
     **dict.fromkeys(_each_rank("avg_pool"), _avg_pool),
     **dict.fromkeys(_each_rank("adaptive_avg_pool", "adaptive_max_pool"), _adaptive_pool),
-    **dict.fromkeys(("dropout", *_each_rank("dropout")), _dropout),
+    **dict.fromkeys(("alpha_dropout", "dropout", *_each_rank("dropout")), _dropout),
     **dict.fromkeys(("clamp", "clip", "clamp_min"), _clamp),
     **dict.fromkeys(("max", "maximum", "min", "minimum"), _extreme),
     **dict.fromkeys(("mean", "sum"), _reduce),

@@ -321,6 +321,7 @@ def test_softmax_over_part_of_the_output_says_so(read):
         ([op("Mul", "x", "x")], "multiplies two values"),
         ([op("Div", floats(1), "x")], "depends on the input"),
         ([op("Div", ..., floats(0))], "divides by zero"),
+        ([op("Div", ..., ints(2))], "divides integers"),
         ([op("Cast", to=onnx.TensorProto.INT32)], "casts a computed value to int32"),
         ([op("Add", ..., floats(1, np.nan, 2))], r"'w0'\[1\]: nan is not a finite"),
         ([op("Add", ..., floats(np.inf))], "'step0'.*inf is not a finite"),

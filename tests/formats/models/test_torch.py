@@ -81,7 +81,8 @@ LIVE = EXPORTED | {
     "view written in place": dense(Forward(written_through_a_view)),
     "uneven adaptive pools": image(nn.AdaptiveAvgPool2d((3, 4)), nn.AdaptiveMaxPool2d((2, None))),
     "padding counted in an overhang": image(nn.AvgPool2d(3, 2, 1, ceil_mode=True)),
-    "casts": dense(Forward(lambda x: x.float().to("cpu").contiguous())),
+    "casts": dense(Forward(lambda x: x.float().to("cpu").type_as(x).contiguous())),
+    "numpy spelling": dense(Forward(lambda x: x - x.sum(axis=1)), nn.AlphaDropout()),
 }
 
 
