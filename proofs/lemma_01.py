@@ -1,60 +1,182 @@
-"""Lemma 1: a network with n₀ inputs, N nodes and L layers has at most (eN/(n₀L) + e)^(n₀L) pieces.
+"""Lemma 1: n₀ inputs, N nodes and L layers give at most (eN/(n₀L) + e)^(n₀L) affine pieces.
 
-The exact count is compared with the printed bound, and with three sharper ones in between.
+The pieces counted are activation regions, which are convex and on which the network is affine.
 """
 
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import numpy as np
 import sympy
-from sympy import E, Le
+from sympy import Derivative, E, Eq, Ge, Le, binomial, exp, log
 
 import exactrelu as er
-from exactrelu.checking import Case, Grid, Statement
+from exactrelu import limits
+from exactrelu.checking import Case, Grid, Statement, chain
 from exactrelu.cli import check_script
-from exactrelu.constructions import tent
+from exactrelu.constructions import montufar, tent
 from exactrelu.domains import Domain
 
 statement = Statement(
     "lemma-1",
     "A small network has few affine pieces",
     idea="""
-        On any piece made so far, the next layer's units switch along hyperplanes.
+        Fix a piece on which the earlier layers are affine. There each of the next layer's m
+        units switches along a hyperplane of the input space, and m hyperplanes cut n₀
+        dimensions into at most C(m, 0) + … + C(m, n₀) cells. That sum is at most
+        (e(m + n₀)/n₀)^n₀, and each layer multiplies the number of pieces by no more. The
+        logarithm of this factor is concave in m, so the product is largest when the N nodes are
+        spread evenly over the L layers, which gives the bound.
         """,
-    established="The bound holds for the exact count of each listed network.",
-    not_established="That it holds for every network.",
+    established="""
+        The exact count of each listed network obeys the printed bound and three sharper ones.
+        The algebra that leads from the product of binomial sums to the printed formula holds,
+        step by step, for all parameters.
+        """,
+    not_established="""
+        The geometric step, that m hyperplanes make no more cells than the binomial sum, is
+        tested on instances only, as are the sharper bounds. The algebraic steps are checked one
+        by one; joining them is left to the reader.
+        """,
 )
 
 N_A, N, L, n_0 = sympy.symbols("N_A N L n_0", positive=True, integer=True)
+SERRA, MONTUFAR, ZASLAVSKY, CONSTRUCTED = sympy.symbols("Serra Montufar Zaslavsky Constructed")
 PRINTED = (E * N / (n_0 * L) + E) ** (n_0 * L)
 
+WEIGHTS = ("gaussian", "ternary", "zero-bias", "repeated", "step-and-identity", "extremal")
+NETWORKS = Grid(inputs=[1, 2, 3], widths=[(), (5,), (2, 4), (4, 4, 3)], weights=WEIGHTS, seed=[0])
+MORE_NETWORKS = Grid(
+    inputs=[1, 2, 3, 4],
+    widths=[(12,), (1, 9), (8, 8), (8, 2, 8), (4,) * 6],
+    weights=WEIGHTS,
+    seed=range(4),
+)
 
-@statement.reading(
+
+@lru_cache(maxsize=32)
+def measure(network: er.Network, domain: Domain | None) -> Case:
+    """The exact count on a domain, beside every bound for the network's shape."""
+    network, domain = network.on(domain)
+    # Identity units count towards a layer's width: they cut nothing, but they carry the
+    # dimensions that later layers cut. A Step unit cuts as a ReLU does, and carries less.
+    inputs, *widths, outputs = network.widths
+    bounds = er.counting_bounds(inputs, widths, outputs)
+    return Case(
+        {
+            N_A: er.count_regions(network, domain),
+            SERRA: bounds.serra,
+            MONTUFAR: bounds.montufar,
+            ZASLAVSKY: bounds.zaslavsky,
+            n_0: inputs,
+            N: network.nodes,
+            L: network.depth,
+        }
+    )
+
+
+@cache
+def sample(inputs: int, widths: tuple[int, ...], weights: str, seed: int) -> Case | None:
+    """Measure a network of the given shape: random, degenerate on purpose, or extremal."""
+    if weights not in WEIGHTS:
+        raise er.InputError(f"weights: choose from {', '.join(WEIGHTS)}; got {weights!r}")
+    if min(inputs, *widths, seed + 1) < 1:
+        raise er.InputError("inputs and widths must be at least 1, and seed at least 0")
+    shapes = list(pairwise((inputs, *widths, 1)))
+    if sum(before * width for before, width in shapes) > limits.WEIGHTS:
+        raise er.LimitError(f"widths: a network may have {limits.WEIGHTS:,} weights")
+    if weights == "extremal":
+        fits = min(widths, default=0) >= inputs
+        return measure(montufar(inputs, widths), None) if fits else None
+
+    random = np.random.default_rng([seed, inputs, *widths])
+    layers = []
+    for before, width in shapes:
+        rows = random.standard_normal((width, before + 1))
+        units = ["relu"] * width
+        if weights == "ternary":
+            rows = rows.round().clip(-1, 1)
+        elif weights == "zero-bias":
+            rows[:, -1] = 0
+        elif weights == "repeated":
+            rows[1::2] = rows[:-1:2] * random.choice([-2, 1])
+        elif weights == "step-and-identity":
+            units = random.choice(["relu", "step", "identity"], width).tolist()
+        layers.append((rows[:, :-1], rows[:, -1], units))
+    return measure(er.Network([*layers[:-1], layers[-1][:2]]), None)
+
+
+printed = statement.reading(
     "printed",
     "A network with n₀ inputs, N nodes and L layers has at most (eN/(n₀L) + e)^(n₀L) pieces.",
     N_A <= PRINTED,
-    over=Grid(teeth=[2, 3], depth=[1, 3]),
-    thorough=Grid(teeth=range(2, 6), depth=range(1, 6)),
-)
-def printed(teeth: int, depth: int) -> Case:
-    return measured(tent(teeth, depth), None)
+    over=NETWORKS,
+    thorough=MORE_NETWORKS,
+)(sample)
+printed.on_network(measure)
 
 
-@printed.on_network
-def measured(network: er.Network, domain: Domain | None) -> Case:
-    count = er.count_regions(network, domain)
-    return Case({N_A: count, n_0: network.inputs, N: network.nodes, L: network.depth})
+# The factor that a layer of m units contributes is at most exp(g(m)). With t = n₀/(m + n₀),
+#   t^n₀ · Σ_{j≤n₀} C(m, j)  ≤  Σ_j C(m, j) t^j  =  (1 + t)^m  ≤  e^(tm)  ≤  e^n₀.
+m, x = sympy.symbols("m x", nonnegative=True)
+j = sympy.Symbol("j", positive=True, integer=True)
+t = n_0 / (m + n_0)
+g = n_0 * log(E * (m + n_0) / n_0)
 
-
-m, k = sympy.symbols("m k", positive=True)
 statement.symbolic(
-    "sharpened",
-    "The tangent to the logarithm lies above it.",
-    Le(sympy.Derivative(sympy.log(m), m, 2), 0, evaluate=False),
+    "printed",
+    "Each algebraic step from the product of binomial sums to the printed formula is valid.",
+    {
+        "t is at most 1": Le(t, 1, evaluate=False),
+        "Pascal's rule, hence the binomial theorem": Eq(
+            binomial(N, j) + binomial(N, j - 1), binomial(N + 1, j), evaluate=False
+        ),
+        "x - log(1 + x) rises from 0": Ge(Derivative(x - log(1 + x), x), 0, evaluate=False),
+        "tm is at most n₀": Le(t * m, n_0, evaluate=False),
+        "a layer's factor is at most exp(g)": Eq(exp(n_0) / t**n_0, exp(g), evaluate=False),
+        "an empty layer may be added": Ge(g.subs(m, 0), 0, evaluate=False),
+        "g rises": Ge(Derivative(g, m), 0, evaluate=False),
+        "g is concave": Le(Derivative(g, m, 2), 0, evaluate=False),
+        "even layers give the formula": Eq(exp(L * g.subs(m, N / L)), PRINTED, evaluate=False),
+    },
 )
 
 
-@statement.reading("control", "Each hidden node adds at most one piece.", N_A <= N - 1)
-def control() -> Case:
-    network = tent(2, depth=3)
-    return Case({N_A: er.count_regions(network), N: network.nodes}, label="t₂∘t₂∘t₂")
+LINKS = ("Serra", "Montúfar", "Zaslavsky", "printed")
+sharpened = statement.reading(
+    "sharpened",
+    "The count is at most Serra's bound, then Montúfar's, then Zaslavsky's, then the printed one.",
+    dict(zip(LINKS, chain(N_A, SERRA, MONTUFAR, ZASLAVSKY, PRINTED), strict=True)),
+    over=NETWORKS,
+    thorough=MORE_NETWORKS,
+)(sample)
+sharpened.on_network(measure)
+
+
+@statement.reading(
+    "sharpened",
+    """Montúfar's folding network has exactly ∏⌊n_l/n₀⌋^n₀ · Σ_{j≤n₀} C(n_H, j) pieces, so the
+    count can indeed grow exponentially with depth.""",
+    Eq(N_A, CONSTRUCTED),
+    over=Grid(inputs=[1, 2, 3], widths=[(3, 3), (4, 4), (7, 5), (4, 4, 4), (6, 6, 4)]),
+    thorough=Grid(inputs=[1, 2, 3, 4], widths=[(9, 9), (8, 5, 8), (4,) * 7]),
+)
+def attained(inputs: int, widths: tuple[int, ...]) -> Case | None:
+    formula = er.counting_bounds(inputs, widths).constructed
+    if formula is None:
+        return None
+    return Case({N_A: er.count_regions(montufar(inputs, widths)), CONSTRUCTED: formula})
+
+
+@statement.reading(
+    "control",
+    "Each hidden node adds at most one piece.",
+    N_A <= N - 1,
+    over=Grid(depth=[3, 4, 5]),
+    note="That holds for one hidden layer. Each further tent map doubles the pieces for two nodes.",
+)
+def additive(depth: int) -> Case:
+    return measure(tent(2, depth), None)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """From relations and the values of their symbols to verdicts."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -12,7 +13,6 @@ from exactrelu.arithmetic import Enclosure, Number, at_most, fraction, precision
 from exactrelu.errors import InputError
 
 from ._evaluate import Scope, binding
-from ._intervals import Interval
 from ._results import Comparison, Instance, Parameter, Verdict
 
 Quantity: TypeAlias = Number | Enclosure | arb | sympy.Expr | Callable[[int], Enclosure]
@@ -83,13 +83,13 @@ def decide(
 
     comparisons = tuple(comparison for comparison, _ in outcomes)
     notes = [case.note, *(obstacle for _, obstacle in outcomes)]
+    with ctx.workprec(next(precisions(digits))):
+        values = _known(scope, [*bindings, *case.second_opinions])
     for symbol, opinion in case.second_opinions.items():
-        with ctx.workprec(next(precisions(digits))):
-            agrees = _agrees(scope.value(symbol).enclosure(), opinion)
+        agrees = str(symbol) in values and _agrees(values[str(symbol)], opinion)
         notes.append(f"a second opinion on {symbol} {'agrees' if agrees else 'disagrees'}")
         if not agrees:
             comparisons = tuple(replace(c, verdict=Verdict.INCONCLUSIVE) for c in comparisons)
-    values = {str(s): v.enclosure() for s, v in bindings.items() if isinstance(v, Interval)}
     return Instance(parameters, comparisons, case.label, tuple(filter(None, notes)), values)
 
 
@@ -104,6 +104,15 @@ def establish(relations: Mapping[str, sympy.Rel]) -> Instance:
 
 def _is_refinable(value: Quantity) -> bool:
     return callable(value) and not isinstance(value, sympy.Expr)
+
+
+def _known(scope: Scope, symbols: Iterable[sympy.Expr]) -> dict[str, Enclosure]:
+    """The symbols' values by name. A definition that this instance leaves unused may have none."""
+    values = {}
+    for symbol in symbols:
+        with suppress(ArithmeticError, InputError):
+            values[str(symbol)] = scope.value(symbol).enclosure()
+    return values
 
 
 def _compare(label: str, relation: sympy.Rel, scope: Scope) -> tuple[Comparison, str]:
@@ -148,7 +157,10 @@ def _always(relation: sympy.Rel) -> bool | None:
     if not gap.free_symbols:
         # SymPy would take the sign of a constant from floats.
         constant = sympy.Rel(0, gap, relation.rel_op.replace(">", "<"), evaluate=False)
-        verdict = decide({"": constant}, Case({}), {}).verdict
+        try:
+            verdict = decide({"": constant}, Case({}), {}).verdict
+        except InputError:  # An integral or sum that SymPy could not work out.
+            return None
         return None if verdict is Verdict.INCONCLUSIVE else verdict is Verdict.VERIFIED
     if relation.rel_op == "==":
         # A rational function with a nonzero numerator cannot vanish for all parameters.

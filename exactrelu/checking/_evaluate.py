@@ -1,5 +1,6 @@
 """Rigorous values of SymPy expressions. SymPy holds the formula, and its floats are never used."""
 
+import math
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,12 +8,12 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpq
 
 from exactrelu.arithmetic import Enclosure, Number, normal_cdf, normal_density, precisions, rational
 from exactrelu.errors import InputError
 
-from ._intervals import BITS, Interval, require_size
+from ._intervals import Interval, require_size
 
 Phi = sympy.Function("Phi")
 """The standard normal distribution function, for use in formulas."""
@@ -99,6 +100,8 @@ class Scope:
             raise InputError(f"the float {expression} is inexact; write it with sympy.Rational")
         if expression.is_Symbol:
             raise InputError(f"the formula needs a value for {expression}")
+        if expression in (sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I):
+            raise ArithmeticError(f"{expression} is not a real number")
         if expression in _CONSTANTS:
             return Interval.of(_CONSTANTS[expression]())
         if expression.func in (sympy.floor, sympy.ceiling):
@@ -159,15 +162,19 @@ def _apply(function: Any, arguments: list[Interval]) -> Interval:
             return Interval(pick(x.lower for x in arguments), pick(x.upper for x in arguments))
         case sympy.factorial, [n]:
             require_size(_natural(n) * _natural(n).bit_length())
-            return Interval.point(int(fmpz.fac_ui(_natural(n))))
+            return Interval.point(math.factorial(_natural(n)))
         case sympy.binomial, [n, k]:
-            require_size(_natural(n))
-            return Interval.point(int(fmpz.bin_uiui(_natural(n), min(_natural(k), BITS + 1))))
+            return Interval.point(_binomial(_natural(n), _natural(k)))
         case _, [x] if function in _MONOTONE:
             return x.monotone(_MONOTONE[function])
         case _, [x] if function in _GENERAL:
             return x.through(_GENERAL[function])
     raise InputError(f"the formula uses {function.__name__}, which has no rigorous value here")
+
+
+def _binomial(n: int, k: int) -> int:
+    require_size(min(n, min(k, n - k) * n.bit_length()))
+    return math.comb(n, k)
 
 
 def _natural(value: Interval) -> int:

@@ -75,7 +75,7 @@ def _values(name: str, setting: Any, defaults: Sequence[Parameter]) -> list[Para
         entries = [x for default in defaults if isinstance(default, tuple) for x in default]
         if isinstance(setting, str):
             setting = re.split(r";|(?<=[\])])\s*,", setting)
-        elif not any(isinstance(group, list | tuple | str) for group in listed(setting, name)):
+        elif not any(isinstance(group, Iterable) for group in _entries(setting)):
             setting = [setting]
         return [tuple(_numbers(name, group, entries)) for group in setting]
     if any(isinstance(default, str) for default in defaults):

@@ -241,7 +241,9 @@ def _written(value: Parameter) -> str:
 
 
 def _ends(value: Enclosure | None) -> dict[str, str] | None:
-    return value and {"lower": exact_text(value.lower), "upper": exact_text(value.upper)}
+    if value is None:
+        return None
+    return {"lower": exact_text(value.lower), "upper": exact_text(value.upper)}
 
 
 def _html(caption: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from exactrelu.arithmetic import exact_text
 from exactrelu.domains import BoxUnion, Domain
 from exactrelu.errors import InputError
 from exactrelu.network import Network
@@ -27,7 +28,7 @@ from ._results import (
     StatementResult,
     Verdict,
 )
-from ._scripts import blaming, find, statement_ids
+from ._scripts import blaming, find, is_file, statement_ids
 from ._statement import Cases, Reading, Statement
 
 Source: TypeAlias = Statement | str | Path
@@ -99,7 +100,8 @@ def check_all(
     _validate([statement for _, statement in jobs], request)
 
     # Functions in a user's script do not pickle, so only the paper's statements travel.
-    if workers != 1 and len(jobs) > 1 and all(source in statement_ids() for source, _ in jobs):
+    travels = all(isinstance(source, str) and not is_file(source) for source in sources)
+    if travels and workers != 1 and len(jobs) > 1:
         return _in_processes([statement.id for _, statement in jobs], request, workers, progress)
     results = []
     for source, statement in jobs:
@@ -173,10 +175,9 @@ def _read(statement: Statement, reading: Reading, request: _Request) -> ReadingR
     coverage = Coverage.INSTANCES
     instances: list[Instance] = []
     if request.network is not None and reading.network_cases is not None:
-        union = request.domain.boxes if isinstance(request.domain, BoxUnion) else None
-        for number, domain in enumerate(union or [request.domain], 1):
+        for point, domain in _parts(request.domain):
             supply = partial(reading.network_cases, request.network, domain)
-            instances += _instances(reading, supply, {"box": number} if union else {})
+            instances += _instances(reading, supply, point)
     elif reading.cases is not None:
         for point in (reading.thorough if request.thorough else reading.grid).changed(settings):
             instances += _instances(reading, partial(reading.cases, **point), point)
@@ -194,6 +195,13 @@ def _read(statement: Statement, reading: Reading, request: _Request) -> ReadingR
         tuple(instances),
         reading.note,
     )
+
+
+def _parts(domain: Domain | BoxUnion | None) -> list[tuple[dict[str, Parameter], Domain | None]]:
+    """The domains to check one by one, each with the parameters that name it."""
+    if isinstance(domain, BoxUnion):
+        return [({"box": number}, box) for number, box in enumerate(domain.boxes, 1)]
+    return [({}, domain)]
 
 
 def _instances(
@@ -219,7 +227,7 @@ def _parameter_values(reading: Reading, point: Mapping[str, Parameter]) -> dict[
             exact = sympy.Rational(value.numerator, value.denominator)
             for quality in ("positive", "nonnegative", "integer"):
                 if symbol.assumptions0.get(quality) and not getattr(exact, f"is_{quality}"):
-                    raise InputError(f"{symbol}: must be a {quality} value")
+                    raise InputError(f"{symbol}: must be {quality}, got {exact_text(value)}")
             values[symbol] = value
     return values
 

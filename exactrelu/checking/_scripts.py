@@ -4,11 +4,12 @@ import importlib
 import pkgutil
 import re
 import runpy
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exactrelu.errors import InputError
 
@@ -29,8 +30,7 @@ def statement_ids() -> list[str]:
 def find(name: str | Path) -> Statement:
     """Load the statement with an id such as ``lemma-1``, or run a Python file to get its own."""
     if is_file(name):
-        with blaming(name):
-            found = runpy.run_path(str(Path(name).resolve(strict=True))).get("statement")
+        found = _run_script(name).get("statement")
     else:
         modules = _modules()
         if (module := modules.get(_id(str(name)))) is None:
@@ -63,7 +63,7 @@ def blaming(name: object) -> Iterator[None]:
     """If ``name`` is a user's script, report its failure in one line, with the line at fault."""
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if not is_file(name):
             raise
         path = str(Path(str(name)).resolve())
@@ -71,6 +71,17 @@ def blaming(name: object) -> Iterator[None]:
         place = f"{name}, line {lines[-1]}" if lines else name
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         raise InputError(f"{place}: {kind}{' '.join(str(error).split())}") from error
+
+
+def _run_script(name: str | Path) -> dict[str, Any]:
+    path = Path(name).resolve()
+    if not path.is_file():
+        raise InputError(f"{name}: there is no such file")
+    # As under `python`, a script may import its neighbours.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    with blaming(name):
+        return runpy.run_path(str(path))
 
 
 def _modules() -> dict[str, str]:

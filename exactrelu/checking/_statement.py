@@ -171,6 +171,8 @@ def _labelled(relations: Relations, statement: str) -> dict[str, sympy.Rel]:
                 f"{statement}: expected a relation with <=, <, >=, > or sympy.Eq, got {relation}; "
                 "evaluate=False keeps SymPy from settling one early"
             )
+        if relation.has(sympy.Float):
+            raise InputError(f"{statement}: {relation} has a float; write it with sympy.Rational")
     return dict(relations)
 
 

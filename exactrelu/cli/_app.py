@@ -21,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     2 for bad input or a limit reached, and 130 after Ctrl-C.
     """
     # Exact results are often longer than the 4,300 digits that Python prints by default.
+    digit_limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
@@ -35,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail("out of memory; try a smaller network or domain")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        sys.set_int_max_str_digits(digit_limit)
 
 
 def check_script(path: str) -> NoReturn:

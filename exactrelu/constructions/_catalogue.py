@@ -3,12 +3,14 @@
 import inspect
 import pkgutil
 from collections.abc import Iterable
-from fractions import Fraction
-from typing import Any, Protocol, get_origin
+from typing import TYPE_CHECKING, Any, get_origin
 
 from exactrelu.arithmetic import rational
 from exactrelu.errors import InputError
 from exactrelu.network import Network
+
+if TYPE_CHECKING:
+    from .circuits import Certified
 
 # Named, not imported, so that building a tent does not load the certified circuits.
 _CATALOGUE = {
@@ -25,23 +27,7 @@ _CATALOGUE = {
 }
 
 
-class Approximation(Protocol):
-    """A network whose size and certified error are known before it is written out."""
-
-    @property
-    def nodes(self) -> int: ...
-    @property
-    def layers(self) -> int: ...
-    @property
-    def error_bound(self) -> Fraction: ...
-    @property
-    def guarantee(self) -> str: ...
-    @property
-    def method(self) -> str: ...
-    def network(self) -> Network: ...
-
-
-def build(name: str, /, **settings: Any) -> Network | Approximation:
+def build(name: str, /, **settings: Any) -> "Network | Certified":
     """Build the construction of this name, with ``settings`` as its parameters.
 
     Examples
@@ -58,7 +44,7 @@ def build(name: str, /, **settings: Any) -> Network | Approximation:
         raise InputError(f"{name}: has no parameter {unknown[0]!r}; {takes}")
     if missing := [k for k, p in parameters.items() if p.default is p.empty and k not in settings]:
         raise InputError(f"{name}: needs a value for {missing[0]}; {takes}")
-    built: Network | Approximation = construct(
+    built: Network | Certified = construct(
         **{key: _fitted(parameters[key], value) for key, value in settings.items()}
     )
     return built
@@ -68,8 +54,8 @@ def _fitted(parameter: inspect.Parameter, value: Any) -> Any:
     """A lone number stands for a list of one, and a count must be whole."""
     if get_origin(parameter.annotation) is Iterable and not isinstance(value, Iterable):
         return (value,)
-    if parameter.annotation is int and isinstance(value, Fraction | str | tuple):
-        exact = rational(value, parameter.name)  # type: ignore[arg-type]
+    if parameter.annotation is int and not isinstance(value, int):
+        exact = rational(value, parameter.name)
         if exact.q != 1:
             raise InputError(f"{parameter.name}: must be a whole number, got {exact}")
         return int(exact.p)

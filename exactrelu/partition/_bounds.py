@@ -14,6 +14,9 @@ from exactrelu.network.sizes import size
 BOUND_BITS = 1 << 24
 """The binary length of the largest bound that is worked out."""
 
+WORK = 1 << 36
+"""Bits of the binomials and tallies that are formed on the way, which take about ten seconds."""
+
 
 @dataclass(frozen=True)
 class CountingBounds:
@@ -58,8 +61,7 @@ def counting_bounds(inputs: int, hidden_widths: Iterable[int], outputs: int = 1)
     widths = [size(width, "widths") for width in listed(hidden_widths, "widths")]
     nodes, layers = inputs + sum(widths) + outputs, len(widths) + 1
     exponent = inputs * layers
-    if exponent * (2 + (nodes // exponent + 1).bit_length()) > BOUND_BITS:
-        raise LimitError(f"the bounds would be over {BOUND_BITS:,} bits long; try a smaller shape")
+    _require_room(inputs, widths, exponent * (2 + (nodes // exponent + 1).bit_length()))
 
     binomials = {width: _binomials(width, min(width, inputs)) for width in set(widths)}
     ranks = list(accumulate(widths, min, initial=inputs))[1:]
@@ -74,6 +76,14 @@ def counting_bounds(inputs: int, hidden_widths: Iterable[int], outputs: int = 1)
         nodes=nodes,
         layers=layers,
     )
+
+
+def _require_room(inputs: int, widths: Sequence[int], printed_bits: int) -> None:
+    ranks = min(inputs, max(widths, default=0))
+    bits = sum(min(width, inputs * width.bit_length()) for width in widths)
+    # A shallow shape is charged as 16 layers, because one layer's numbers are held all at once.
+    if printed_bits > BOUND_BITS or ranks * bits * max(len(widths), 16) > WORK:
+        raise LimitError("the bounds of this shape are too long to work out; try a smaller one")
 
 
 def _binomials(n: int, top: int) -> list[fmpz]:

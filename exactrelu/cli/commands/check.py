@@ -1,5 +1,7 @@
 """``exactrelu check``."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -46,7 +48,8 @@ def check(
     elif box is not None or domain_file is not None or before_trailing:
         raise InputError("--box, --domain and --before-trailing need a --network")
     total = None if network else len(statements or statement_ids())
-    with progress("statements", total) as advance:
+    # What a user's script prints is no part of the result.
+    with progress("statements", total) as advance, redirect_stdout(sys.stderr):
         results = check_all(
             statements or None,
             settings=options.parse_settings(settings),
@@ -129,9 +132,12 @@ def _print_instances(reading: "ReadingResult", verbose: bool) -> None:
         ("instance", *["relation"] * several, "left", "", "right", "verdict"),
         [row for instance in shown for row in _rows(instance, several)],
     )
+    common = [remark for remark in shown[0].notes if all(remark in each.notes for each in shown)]
+    for remark in common:
+        say(f"  note: {remark}")
     for instance in shown:
-        if instance.notes:
-            say(f"  {instance.name or 'note'}: {'; '.join(instance.notes)}")
+        if own := [remark for remark in instance.notes if remark not in common]:
+            say(f"  {instance.name or 'note'}: {'; '.join(own)}")
     if hidden := len(reading.instances) - len(shown):
         say(f"  and {hidden:,} more, which --verbose lists")
 
