@@ -17,7 +17,7 @@ _MAX_REACH = 32
 """Past this the moment series is long, and no generator reaches so far."""
 
 
-def dice_error(dice: Dice) -> fmpq:
+def distance_bound(dice: Dice) -> fmpq:
     """Bound the distance from the law of the dice's network, ramps included, to the normal."""
     # Each ramp lags behind its stair by a triangle, and every die's input is exactly uniform.
     ramps = dice.climb * dice.ramp / 2

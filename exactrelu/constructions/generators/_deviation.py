@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq
 
 from exactrelu.arithmetic import Enclosure
 
 from ._curves import Curve
+
+Corner: TypeAlias = tuple[fmpq, fmpq]
 
 _BITS = 96
 _SLACK = fmpq(129, 128)
@@ -24,7 +26,7 @@ class _Sample(NamedTuple):
     error: arb
 
 
-def deviation(corners: Sequence[tuple[fmpq, fmpq]], curve: Curve) -> Enclosure:
+def deviation(corners: Sequence[Corner], curve: Curve) -> Enclosure:
     """Enclose max |g − f| to within 1%, for the polyline f through ``corners``."""
     with ctx.workprec(_BITS):
         samples = [_sample(x, line, curve) for x, line in corners]

@@ -79,7 +79,7 @@ class Dice:
         for i, weight in noise.items():
             output[i] = output.get(i, fmpq(0)) + self.grain * weight
         last = AffineMap.sparse([output], [-self.reach], width)
-        return Network([*layers, last], domain=Box([(0, 1)]))
+        return Network([*layers, last], domain=Box.cube(1))
 
     @classmethod
     def read(cls, network: Network) -> "Dice | None":

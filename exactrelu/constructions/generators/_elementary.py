@@ -5,10 +5,10 @@ from math import isqrt
 import numpy as np
 from flint import fmpq
 
-from exactrelu.arithmetic import AffineMap, rational
+from exactrelu.arithmetic import AffineMap
 from exactrelu.domains import Box
-from exactrelu.errors import InputError
 from exactrelu.network import Network
+from exactrelu.network.sizes import size
 
 from ._hinges import Floats, dyadics, hinges, require_storable, shortened
 
@@ -32,7 +32,7 @@ def shallow_normal(pieces: int) -> Network:
     >>> shallow_normal(8)
     <Network 1-8-1: 10 nodes, 2 layers>
     """
-    pieces = _size(pieces, "pieces")
+    pieces = size(pieces, "pieces")
     require_storable(pieces + 2, "pieces")
     # Floats cannot tell the last knots from 1, so the right half mirrors the left.
     edges, heights = _left_half(pieces)
@@ -43,7 +43,7 @@ def shallow_normal(pieces: int) -> Network:
     knots += [1 - knot for knot in reversed(dyadics(edges[1 : mirrored + 1]))]
     slopes += reversed(slopes[:mirrored])
     network = hinges(knots, [slopes], dyadics(shortened(heights[:1], bits)))
-    return Network(network.layers, domain=Box([(0, 1)]))
+    return Network(network.layers, domain=Box.cube(1))
 
 
 def normalised_sum(n: int) -> Network:
@@ -58,11 +58,11 @@ def normalised_sum(n: int) -> Network:
     >>> normalised_sum(3)([1, 1, 0])
     (Fraction(1, 1),)
     """
-    n = _size(n, "n")
+    n = size(n, "n")
     require_storable(n + 1, "n")
     scale = fmpq(isqrt(12 * n << 2 * _SCALE_BITS), n << _SCALE_BITS)
     total = AffineMap.sparse([dict.fromkeys(range(n), scale)], [-scale * n / 2], n)
-    return Network([total], domain=Box([(0, 1)] * n))
+    return Network([total], domain=Box.cube(n))
 
 
 def _left_half(pieces: int) -> tuple[Floats, Floats]:
@@ -81,10 +81,3 @@ def _left_half(pieces: int) -> tuple[Floats, Floats]:
     heights = np.concatenate([starts[:1], (ends[:-1] + starts[1:]) / 2, [0.0]])
     edges[-1] = 0.5
     return edges, heights
-
-
-def _size(value: int, name: str) -> int:
-    exact = rational(value, name)
-    if exact.q != 1 or exact < 1:
-        raise InputError(f"{name}: must be a whole number, at least 1; got {exact}")
-    return int(exact.p)

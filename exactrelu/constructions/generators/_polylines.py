@@ -112,10 +112,11 @@ def cdf_polyline(tolerance: float) -> Polyline:
     )
 
 
-def quantile_polyline(tolerance: float, reach: float) -> Polyline:
-    """Follow Φ⁻¹ between the values ±``reach``."""
-    from scipy.special import ndtr
+def quantile_polyline(tolerance: float, floor: fmpq) -> Polyline:
+    """Follow Φ⁻¹ on [floor, 1 − floor]."""
+    from scipy.special import ndtr, ndtri
 
+    reach = -float(ndtri(float(floor)))
     return Polyline(
         tolerance,
         span=(-reach, 0, reach),

@@ -1,0 +1,81 @@
+"""Choose among methods by their predicted sizes, and build the winner."""
+
+import reprlib
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, islice
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from exactrelu.arithmetic import Number, rational
+from exactrelu.constructions.circuits import CertificateError, Certified
+from exactrelu.errors import InputError, LimitError
+
+from ._accuracy import TooAccurateError, decimal, read_eps
+
+_ATTEMPTS = 12
+_SAMPLE_EPS = fmpq(1, 10**12)
+
+
+class Plan(NamedTuple):
+    """A predicted size, and the work of building that network and bounding its error."""
+
+    nodes: int
+    certify: Callable[[], Certified]
+
+
+class Method(NamedTuple):
+    """A family of networks.
+
+    Attributes
+    ----------
+    plans
+        Ever more cautious plans for an accuracy. The first almost always certifies.
+    growth
+        The size, up to a constant factor, as a function of ln(1/eps).
+    """
+
+    plans: Callable[[fmpq], Iterator[Plan]]
+    growth: Callable[[arb], arb]
+
+
+def choose(methods: Mapping[str, Method], eps: Number, method: str | None) -> Certified:
+    """Build the named method's network, or else the smallest."""
+    if method is None:
+        # The paper's networks are never the smallest, and can take long to size.
+        methods = {name: entry for name, entry in methods.items() if name != "paper"}
+    elif isinstance(method, str) and method in methods:
+        methods = {method: methods[method]}
+    else:
+        raise InputError(f"method: choose from {', '.join(methods)}; got {reprlib.repr(method)}")
+    try:
+        exact = read_eps(eps)
+    except TooAccurateError as error:
+        nodes = min(_extrapolated(entry, rational(eps)) for entry in methods.values())
+        size = nodes.str(2, radius=False)
+        raise LimitError(f"{error}, for which the network would have about {size} nodes") from None
+
+    streams = (entry.plans(exact) for entry in methods.values())
+    best = None
+    for first, later in sorted(((next(s), s) for s in streams), key=lambda pair: pair[0].nodes):
+        if best is None or first.nodes < best.nodes:
+            built = _first_within(chain([first], later), exact)
+            best = built if best is None or built.nodes < best.nodes else best
+    assert best is not None
+    return best
+
+
+def _first_within(plans: Iterator[Plan], eps: fmpq) -> Certified:
+    for plan in islice(plans, _ATTEMPTS):
+        built = plan.certify()
+        if (bound := rational(built.error_bound)) <= eps:
+            readable = min(rational(decimal(bound)), eps)
+            return Certified(
+                built.source, readable, built.guarantee, built.method, built.parameters, built.parts
+            )
+    raise CertificateError(f"eps: no network of this method could be certified to {decimal(eps)}")
+
+
+def _extrapolated(method: Method, eps: fmpq) -> arb:
+    known, asked = (method.growth(-arb(accuracy).log()) for accuracy in (_SAMPLE_EPS, eps))
+    return (next(method.plans(_SAMPLE_EPS)).nodes * asked / known).mid()

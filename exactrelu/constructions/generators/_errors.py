@@ -1,0 +1,101 @@
+"""Error bounds that are computed from a network's weights, whoever chose them."""
+
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq
+
+from exactrelu import partition
+from exactrelu.arithmetic import Enclosure, Number, fraction, normal_cdf, rational, rationals
+from exactrelu.constructions.circuits import CertificateError
+from exactrelu.domains import Box, Space
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from . import _cramer
+from ._accuracy import read_eps
+from ._curves import NORMAL_CDF, QUANTILE
+from ._deviation import Corner, deviation
+from ._dice import Dice
+
+_FLOOR_BITS = 8
+
+
+def cdf_error(network: Network) -> Enclosure:
+    """Enclose the largest error from Φ on all of R, to within 1%, piece by piece.
+
+    Raises
+    ------
+    CertificateError
+        If the network does not level off on both sides, so that its error is unbounded.
+
+    Examples
+    --------
+    >>> ramp = Network([([[1], [1]], [1, -1]), ([["1/2", "-1/2"]], [0])])
+    >>> round(float(cdf_error(ramp)), 3)
+    0.159
+    """
+    _require_curve(network)
+    pieces = partition.pieces(network, Space(1))
+    first, last = pieces[0], pieces[-1]
+    if first.slopes[0] or last.slopes[0]:
+        raise CertificateError("the network does not level off, so its error on R is unbounded")
+    start = rational(-1 if first.right is None else first.right)
+    stop = max(rational(last.left or 0), start + 1)
+    inside = deviation(corners(network, start, stop)[0], NORMAL_CDF)
+    # On a level piece the error is monotone, so it is largest at the knot or in the limit.
+    limit = max(abs(first.intercepts[0]), abs(last.intercepts[0] - 1))
+    return Enclosure(max(inside.lower, limit), max(inside.upper, limit))
+
+
+def quantile_error(network: Network, eps: Number) -> Fraction:
+    """Bound the error from Φ⁻¹ on [Φ(−λ), Φ(λ)], where λ = ln(1/eps), piece by piece."""
+    _require_curve(network)
+    floor = quantile_floor(read_eps(eps))
+    return deviation(corners(network, floor, 1 - floor)[0], QUANTILE).upper
+
+
+def dice_error(network: Network) -> Fraction:
+    """Bound the Wasserstein distance from the normal, for chained dice on uniform noise.
+
+    The dice are read from the weights, and every weight is compared with what they require.
+
+    Raises
+    ------
+    CertificateError
+        If the network is not a chain of dice.
+    """
+    _require_curve(network)
+    if (dice := Dice.read(network)) is None:
+        raise CertificateError("the weights are not those of chained dice")
+    return fraction(_cramer.distance_bound(dice))
+
+
+def quantile_floor(eps: fmpq) -> fmpq:
+    """A short dyadic at most Φ(−λ), and within 1% of it."""
+    with ctx.workprec(64):
+        mantissa, exponent = normal_cdf(arb(eps).log()).lower().man_exp()
+    surplus = max(mantissa.bit_length() - _FLOOR_BITS, 0)
+    return (mantissa >> surplus) * fmpq(2) ** int(exponent + surplus)
+
+
+def corners(network: Network, low: fmpq, high: fmpq) -> list[list[Corner]]:
+    """For each output of a continuous network, its graph over an interval as a polyline."""
+    graphs = [[(low, value)] for value in rationals(network(low))]
+    for piece in partition.pieces(network, Box([(low, high)])):
+        assert piece.right is not None
+        x = rational(piece.right)
+        for graph, slope, intercept in zip(graphs, piece.slopes, piece.intercepts, strict=True):
+            graph.append((x, rational(slope) * x + rational(intercept)))
+    return graphs
+
+
+def _require_curve(network: Network) -> None:
+    if not isinstance(network, Network):
+        raise InputError(f"network: expected a Network, got {type(network).__name__}")
+    network.require_values()
+    if (network.inputs, network.outputs) != (1, 1):
+        raise InputError(
+            f"network: needs one input and one output, not {network.inputs} and {network.outputs}"
+        )
+    if network.has_steps:
+        raise InputError("network: has Step units, but the bound is for continuous functions")

@@ -1,0 +1,172 @@
+"""The plans of each method. Floats propose a network; the bound then comes from its weights."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+
+from flint import fmpq
+
+from exactrelu import measures
+from exactrelu.arithmetic import Enclosure, fraction, rational
+from exactrelu.constructions.circuits import Certified, Circuit, Wire
+from exactrelu.domains import Box
+from exactrelu.errors import LimitError
+from exactrelu.network import Network
+
+from ._accuracy import decimal
+from ._choice import Plan
+from ._curves import COSINE, RADIUS, SINE, Curve
+from ._deviation import deviation
+from ._dice_search import Shape, smallest_shape
+from ._elementary import shallow_normal
+from ._errors import cdf_error, corners, dice_error, quantile_error, quantile_floor
+from ._fold import Fold, smallest_fold
+from ._piecewise import Piecewise
+from ._polylines import Polygon, Polyline, cdf_polyline, quantile_polyline, radius_polyline
+
+SHALLOW_NODES = 2_000_000
+"""Nodes in a shallow network, which is certified piece by piece."""
+
+CDF = "largest error on R"
+QUANTILE = "largest error on [Φ(-λ), Φ(λ)], λ = ln(1/eps)"
+TO_UNIFORM = "Wasserstein distance from U[0, 1], on normal noise"
+TO_NORMAL = "Wasserstein distance from the standard normal, on uniform noise"
+
+_POLYLINE_AIM = 0.94
+"""Pieces in the tails overshoot the asymptotic rule by a few percent."""
+
+_SHARP_CONSTANT = 9 * math.gamma(2 / 3) ** 3 / (8 * math.sqrt(2 * math.pi))
+_DISTANCE_DIGITS = 20
+
+
+def shallow_cdf(eps: fmpq, guarantee: str = CDF) -> Iterator[Plan]:
+    """A polyline along Φ. Its largest error also bounds its distance from Φ(Z), the uniform."""
+
+    def certify(line: Polyline) -> Certified:
+        network = line.network()
+        return Certified(network, cdf_error(network).upper, guarantee, "shallow")
+
+    for line in map(cdf_polyline, _aims(eps, _POLYLINE_AIM)):
+        yield _shallow(Plan(line.knots + 2, partial(certify, line)))
+
+
+def shallow_quantile(eps: fmpq) -> Iterator[Plan]:
+    """A polyline along Φ⁻¹."""
+
+    def certify(line: Polyline) -> Certified:
+        network = Network(line.network().layers, domain=Box.cube(1))
+        return Certified(network, quantile_error(network, eps), QUANTILE, "shallow")
+
+    for aim in _aims(eps, _POLYLINE_AIM):
+        line = quantile_polyline(aim, quantile_floor(eps))
+        yield _shallow(Plan(line.knots + 2, partial(certify, line)))
+
+
+def piecewise_quantile(eps: fmpq) -> Iterator[Plan]:
+    """Taylor polynomials of Φ⁻¹, selected by one hidden layer."""
+
+    def certify(plan: Piecewise) -> Certified:
+        horner, bound = plan.certified()
+        return Certified(horner.source, bound, QUANTILE, "piecewise", {"degree": plan.degree})
+
+    for aim in _aims(eps):
+        plan = Piecewise(aim, quantile_floor(eps))
+        yield Plan(plan.nodes, partial(certify, plan))
+
+
+def shallow_box_muller(eps: fmpq) -> Iterator[Plan]:
+    """Polylines for the radius and the circle, and two products."""
+    product_error = eps / 64
+
+    def certify(line: Polyline, polygon: Polygon) -> Certified:
+        circuit = Circuit((0, 1), (0, 1))
+        x1, x2 = circuit.inputs
+        [radius] = _interpolated(circuit, x1, line.network(), [RADIUS], eps)
+        waves = _interpolated(circuit, x2, polygon.network(), [COSINE, SINE], fmpq(0))
+        pair = circuit.compile(*(circuit.product(radius, w, error=product_error) for w in waves))
+        guarantee = f"largest error of either output, off the set x1 < {decimal(eps)}"
+        return Certified(pair.source, pair.error_bound, guarantee, "shallow")
+
+    reach = math.sqrt(-2 * math.log(float(eps)))
+    levels = math.ceil(math.log(reach / float(product_error), 4))
+    for aim in _aims(eps, _POLYLINE_AIM):
+        # Sizes a/√s and b/√(1 − s) have the least sum when s : 1 − s = a^(2/3) : b^(2/3).
+        a, b = (p.knots ** (2 / 3) for p in (radius_polyline(aim, reach), Polygon(aim / reach)))
+        line = radius_polyline(aim * a / (a + b), reach)
+        polygon = Polygon(aim * b / (a + b) / (reach + aim))
+        nodes = line.knots + polygon.knots + 13 * levels + 4
+        yield _shallow(Plan(nodes, partial(certify, line, polygon)))
+
+
+def shallow_generator(eps: fmpq) -> Iterator[Plan]:
+    """`shallow_normal`, with its distance from the normal integrated."""
+
+    def certify(pieces: int) -> Certified:
+        network = shallow_normal(pieces)
+        distance = _distance(network, measures.Uniform(), measures.Normal())
+        return Certified(network, distance.upper, TO_NORMAL, "shallow", {"pieces": pieces})
+
+    # An odd number of pieces puts one across the inflection, which does the work of almost two.
+    needed = math.sqrt(_SHARP_CONSTANT / float(eps)) - 0.85
+    for pieces in count(math.ceil(needed) | 1, 2):
+        yield _shallow(Plan(pieces + 2, partial(certify, pieces)))
+
+
+def dice(eps: fmpq) -> Iterator[Plan]:
+    """Chained dice."""
+
+    def certify(shape: Shape) -> Certified:
+        network = shape.dice(float(eps)).network()
+        chosen = {"radius": shape.radius, "dice": len(shape.flips) + 1}
+        parameters = {"spacing": fraction(shape.spacing), **chosen}
+        return Certified(network, dice_error(network), TO_NORMAL, "dice", parameters)
+
+    for shape in map(smallest_shape, _aims(eps)):
+        yield Plan(shape.nodes, partial(certify, shape))
+
+
+def fold(eps: fmpq) -> Iterator[Plan]:
+    """Folding, with its distance from the uniform integrated."""
+
+    def certify(plan: Fold) -> Certified:
+        network = plan.network()
+        distance = _distance(network, measures.Normal(), measures.Uniform())
+        parameters = {"width": fraction(plan.width), "folds": plan.folds}
+        return Certified(network, distance.upper, TO_UNIFORM, "fold", parameters)
+
+    for plan in map(smallest_fold, _aims(eps)):
+        yield Plan(plan.nodes, partial(certify, plan))
+
+
+def _aims(eps: fmpq, first: float = 1) -> Iterator[float]:
+    return (float(eps) * first * 0.95**attempt for attempt in count())
+
+
+def _shallow(plan: Plan) -> Plan:
+    """The same plan, refused before any work if it is too large."""
+
+    def refuse() -> Certified:
+        raise LimitError(
+            f"the shallow network would have about {plan.nodes:,} nodes, but at most "
+            f"{SHALLOW_NODES:,} are certified; raise eps or choose another method"
+        )
+
+    return plan if plan.nodes <= SHALLOW_NODES else Plan(plan.nodes, refuse)
+
+
+def _distance(
+    network: Network, noise: "measures.Uniform | measures.Normal", target: "measures.Law"
+) -> Enclosure:
+    return measures.wasserstein(measures.pushforward(network, noise), target, _DISTANCE_DIGITS)
+
+
+def _interpolated(
+    circuit: Circuit, x: Wire, network: Network, curves: list[Curve], start: fmpq
+) -> tuple[Wire, ...]:
+    """Place polylines in a circuit, with their errors and ranges from ``start`` to 1."""
+    errors, ranges = [], []
+    for graph, curve in zip(corners(network, start, fmpq(1)), curves, strict=True):
+        errors.append(error := rational(deviation(graph, curve).upper))
+        ranges.append((min(y for _, y in graph) - error, max(y for _, y in graph) + error))
+    return circuit.apply(network, [x], ranges=ranges, errors=errors)

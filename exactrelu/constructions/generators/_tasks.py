@@ -1,0 +1,117 @@
+"""The five approximation tasks, and the methods that each offers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from flint import arb, fmpq
+
+from exactrelu.arithmetic import Number
+from exactrelu.constructions import circuits
+from exactrelu.constructions.circuits import Certified
+
+from . import _plans
+from ._choice import Method, Plan, choose
+
+
+def normal_cdf(eps: Number, method: str | None = None) -> Certified:
+    """A network within ``eps`` of Φ on all of R.
+
+    Parameters
+    ----------
+    eps
+        From 1e-12 to 1e-1.
+    method
+        ``"shallow"``, ``"clenshaw"`` or ``"paper"``; by default the smallest.
+
+    Raises
+    ------
+    LimitError
+        At once, with the predicted size, if ``eps`` is too small or the network too large.
+
+    Examples
+    --------
+    >>> cdf = normal_cdf("1e-4")
+    >>> cdf.method, cdf.nodes, round(float(cdf(1)[0]), 3)
+    ('shallow', 58, 0.841)
+    """
+    methods = {"shallow": Method(_plans.shallow_cdf, _shallow_growth)}
+    return choose(methods | _circuits(circuits.normal_cdf, clenshaw=2, paper=3), eps, method)
+
+
+def normal_quantile(eps: Number, method: str | None = None) -> Certified:
+    """A network within ``eps`` of Φ⁻¹ on [Φ(−λ), Φ(λ)], where λ = ln(1/eps).
+
+    The methods are ``"shallow"``, ``"piecewise"``, ``"clenshaw"`` and ``"paper"``; the rest is
+    as for `normal_cdf`.
+    """
+    methods = {
+        "shallow": Method(_plans.shallow_quantile, lambda log: _shallow_growth(log) * log**1.5),
+        "piecewise": Method(_plans.piecewise_quantile, lambda log: log**2.5),
+    }
+    return choose(methods | _circuits(circuits.normal_quantile, clenshaw=5, paper=7), eps, method)
+
+
+def box_muller(eps: Number, method: str | None = None) -> Certified:
+    """√(−2 ln x₁)·(cos 2πx₂, sin 2πx₂) on the unit square, within ``eps`` in each output.
+
+    The only inputs excepted have x₁ < ``eps``. The methods are ``"shallow"``, ``"clenshaw"``
+    and ``"paper"``; the rest is as for `normal_cdf`.
+    """
+    methods = {"shallow": Method(_plans.shallow_box_muller, _shallow_growth)}
+    return choose(methods | _circuits(circuits.box_muller, clenshaw=3, paper=4), eps, method)
+
+
+def normal_to_uniform(eps: Number, method: str | None = None) -> Certified:
+    """Turn normal noise into a law within Wasserstein distance ``eps`` of U[0, 1].
+
+    The methods are ``"fold"``, ``"shallow"``, ``"clenshaw"`` and ``"paper"``; the rest is as
+    for `normal_cdf`.
+
+    Examples
+    --------
+    >>> normal_to_uniform("1e-6").network()
+    <Network 1-2-2-2-1: 8 nodes, 4 layers>
+    """
+    methods = {
+        "fold": Method(_plans.fold, lambda log: log.log() + 1),
+        "shallow": Method(
+            partial(_plans.shallow_cdf, guarantee=_plans.TO_UNIFORM), _shallow_growth
+        ),
+    }
+    return choose(methods | _circuits(circuits.normal_to_uniform, clenshaw=2, paper=3), eps, method)
+
+
+def uniform_to_normal(eps: Number, method: str | None = None) -> Certified:
+    """Turn U[0, 1] into a law within Wasserstein distance ``eps`` of the standard normal.
+
+    The methods are ``"shallow"``, ``"dice"``, ``"clenshaw"`` and ``"paper"``; the rest is as
+    for `normal_cdf`.
+
+    Examples
+    --------
+    >>> generator = uniform_to_normal("1e-6")
+    >>> generator.method, generator.nodes
+    ('dice', 107)
+    """
+    methods = {
+        "shallow": Method(_plans.shallow_generator, _shallow_growth),
+        "dice": Method(_plans.dice, lambda log: log * log.log()),
+    }
+    return choose(methods | _circuits(circuits.uniform_to_normal, clenshaw=3, paper=4), eps, method)
+
+
+def _shallow_growth(log: arb) -> arb:
+    return (log / 2).exp()
+
+
+def _circuits(build: Callable[[Number, str], Certified], **exponents: int) -> dict[str, Method]:
+    """The methods of a circuit. Sizing one stores its repeated blocks once, so it is cheap."""
+
+    def method(name: str) -> Method:
+        def plans(eps: fmpq) -> Iterator[Plan]:
+            built = build(eps, name)
+            yield Plan(built.nodes, lambda: built)
+
+        return Method(plans, lambda log: log ** exponents[name])
+
+    return {name: method(name) for name in exponents}
