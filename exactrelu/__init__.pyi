@@ -28,8 +28,16 @@ from .network import carry as carry
 from .network import compose as compose
 from .network import parallel as parallel
 from .partition import Region as Region
+from .partition import adjacency as adjacency
 from .partition import count as count
+from .partition import count_maximal_regions as count_maximal_regions
 from .partition import count_regions as count_regions
 from .partition import counting_bounds as counting_bounds
+from .partition import output_range as output_range
 from .partition import pieces as pieces
 from .partition import regions as regions
+from .partition.questions import compare as compare
+from .partition.questions import decision_regions as decision_regions
+from .partition.questions import lipschitz as lipschitz
+from .partition.questions import region_at as region_at
+from .partition.questions import stable_units as stable_units

@@ -17,3 +17,6 @@ WEIGHTS = 50_000_000
 
 DIMENSION = 16
 """Dimensions of a domain whose regions are enumerated: a 16-cube has 65,536 vertices."""
+
+OPEN_INPUTS = 2_000
+"""Inputs of a network studied on a polytope or on all of Rⁿ, where a low rank can still help."""

@@ -1,0 +1,149 @@
+"""Exact forms and corners, for what the filter cannot decide and for what users ask to see."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import chain
+from operator import mul
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+
+from exactrelu.network import Activation, Layer
+
+_FEW_CHANGES = 6
+
+
+class Forms(NamedTuple):
+    """A layer's pre-activations on a cell: unit i is (row i)·(t, w) divided by ``one``·w."""
+
+    matrix: fmpz_mat
+    one: fmpz
+
+    def row(self, unit: int) -> list[fmpz]:
+        matrix = self.matrix
+        return [matrix[unit, k] for k in range(matrix.ncols())]
+
+
+class ExactForms:
+    """The forms of each frame along a pattern, reusing what the last pattern left.
+
+    Frame 0 is given. Frame k is layer k − 1, and its pattern is an integer with a bit for each
+    unit that is positive.
+    """
+
+    def __init__(self, first: Forms, layers: Sequence[Layer]) -> None:
+        self._layers = layers
+        self._forms = [first]
+        self._patterns: list[int] = []
+        self._steps: dict[int, _Step] = {}
+
+    def along(self, patterns: Sequence[int]) -> list[Forms]:
+        """The forms of frames 0 to ``len(patterns)``."""
+        known, forms = self._patterns, self._forms
+        shared = 0
+        for old, new in zip(known, patterns, strict=False):
+            if old != new:
+                break
+            shared += 1
+        for frame in range(shared, len(patterns)):
+            step, pattern = self._step(frame), patterns[frame]
+            if frame < len(known):
+                result = step.update(forms[frame], pattern, known[frame], forms[frame + 1])
+            else:
+                result = step.compose(forms[frame], pattern)
+            known[frame:], forms[frame + 1 :] = [pattern], [result]
+        return forms[: len(patterns) + 1]
+
+    def _step(self, frame: int) -> "_Step":
+        if frame not in self._steps:
+            layer = self._layers[frame]
+            inputs = bytes([Activation.IDENTITY]) * layer.affine.inputs
+            self._steps[frame] = _Step(self._layers[frame - 1].units if frame else inputs, layer)
+        return self._steps[frame]
+
+
+class _Step:
+    """From one frame's forms to the next's."""
+
+    def __init__(self, units: bytes, layer: Layer) -> None:
+        self._units, self._affine = units, layer.affine
+        self._columns: dict[int, fmpz_mat] = {}
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        affine = self._affine
+        return affine.inputs * affine.outputs > 32 * affine.nonzeros + 1024
+
+    def compose(self, source: Forms, pattern: int) -> Forms:
+        width = source.matrix.ncols()
+        silent, constant = [fmpz(0)] * width, [*[fmpz(0)] * (width - 1), source.one]
+        relu, identity = int(Activation.RELU), int(Activation.IDENTITY)
+        bits = reversed(f"{pattern:0{len(self._units)}b}")
+        outputs = [
+            row if unit == identity else silent if bit == "0" else row if unit == relu else constant
+            for row, unit, bit in zip(source.matrix.tolist(), self._units, bits, strict=False)
+        ]
+        if self._is_sparse:
+            return self._compose_sparse(outputs, source.one)
+        matrix, denominator = self._affine.integers
+        activated = fmpz_mat(len(outputs) + 1, width, list(chain(*outputs, constant)))
+        return Forms(matrix * activated, source.one * denominator)
+
+    def update(self, source: Forms, pattern: int, old_pattern: int, old: Forms) -> Forms:
+        """Neighbouring cells differ in few units, and each makes a change of rank one."""
+        changed = pattern ^ old_pattern
+        if self._is_sparse or changed.bit_count() > _FEW_CHANGES:
+            return self.compose(source, pattern)
+        matrix = old.matrix
+        for unit in set_bits(changed):
+            row = source.row(unit)
+            if self._units[unit] == Activation.STEP:
+                row = [*[fmpz(0)] * (len(row) - 1), source.one]
+            term = self._column(unit) * fmpz_mat(1, len(row), row)
+            matrix = matrix + term if pattern >> unit & 1 else matrix - term
+        return Forms(matrix, old.one)
+
+    def _column(self, unit: int) -> fmpz_mat:
+        if unit not in self._columns:
+            matrix, height = self._affine.integers[0], self._affine.outputs
+            self._columns[unit] = fmpz_mat(height, 1, [matrix[i, unit] for i in range(height)])
+        return self._columns[unit]
+
+    def _compose_sparse(self, outputs: list[list[fmpz]], one: fmpz) -> Forms:
+        affine = self._affine
+        *slopes, constants = (
+            affine.apply([fmpq(entry, one) for entry in column])
+            for column in zip(*outputs, strict=True)
+        )
+        linear = [[a - b for a, b in zip(column, affine.offsets, strict=True)] for column in slopes]
+        return Forms(*fmpq_mat([*linear, constants]).transpose().numer_denom())
+
+
+def solve_corner(
+    through: Sequence[Sequence[fmpz]], others: Iterable[Sequence[fmpz]], size: int
+) -> list[fmpz]:
+    """The corner on which the forms ``through`` vanish, turned so that ``others`` are positive."""
+    if size == 3 and len(through) == 2:
+        (a, b, c), (d, e, f) = through
+        corner = [b * f - c * e, c * d - a * f, a * e - b * d]
+    else:
+        basis, _ = fmpz_mat(len(through), size, list(chain(*through))).nullspace()
+        corner = [basis[k, 0] for k in range(size)]
+    sign = corner[-1] or next(filter(None, (dot(form, corner) for form in others)))
+    return corner if sign > 0 else [-entry for entry in corner]
+
+
+def lowest_terms(vector: Sequence[fmpz]) -> list[fmpz]:
+    divisor = reduce(fmpz.gcd, vector, fmpz(0)) or 1
+    return [entry // divisor for entry in vector]
+
+
+def dot(form: Sequence[fmpz], corner: Sequence[fmpz]) -> fmpz:
+    return sum(map(mul, form, corner), fmpz(0))
+
+
+def set_bits(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest

@@ -1,0 +1,212 @@
+"""The affine forms of a layer on a cell, with rigorous error bounds.
+
+A form has float coefficients c that stand for true ones c*, and three bounds:
+
+    slack ≥ ‖c − c*‖₁ + EVALUATION·‖c‖₁     covers the error of c·v for ‖v‖∞ ≤ 1
+    norm  ≥ ‖c*‖₁ and ‖c‖₁
+    carry ≥ slack + rounding·norm            what a weight of 1 passes to the next layer
+
+A form of the next layer is Σ wⱼcⱼ over n active units. Each term meets at most n + 1 roundings,
+the weight's own included, and ``rounding`` is at least (n + 2)·UNIT. So that form is wrong by at
+most Σ |wⱼ|·carryⱼ, a sum that is computed beside the coefficients as column 0.
+
+Bounds are rounded too, by a relative 2⁻²⁵ at most for fewer than 2²⁷ terms; SAFE covers that.
+Underflow: a nonzero form's slack is at least FLOOR and a nonzero weight at least 2⁻³⁰⁰, so no
+bound underflows, and each dwarfs the 2⁻¹⁰⁷⁵ that an underflowing product can lose. A bound is
+therefore zero only if its form is exact. Overflow: a huge norm becomes NaN, which decides nothing.
+
+In an *integral* frame every c is c* itself, an integer vector with ‖c‖₁ ≤ SMALL, and slack is 0.
+"""
+
+from .layout import BLOCK, Frame, Workspace
+from .machine import (
+    LANES,
+    Floats,
+    Ints,
+    at_least,
+    compiled,
+    floats_from,
+    fma,
+    inlined,
+    load,
+    lowest_bit,
+    magnitude,
+    smaller,
+    splat,
+    store,
+)
+
+UNIT = 2.0**-53
+SAFE = 1 + 2.0**-20
+FLOOR = 2.0**-600
+SMALL = 2.0**26
+"""Two integers this small have an exact product."""
+
+EVALUATION = 20 * UNIT
+"""The relative rounding of a dot product of up to 19 terms."""
+
+
+@inlined
+def form_offset(space: Workspace, unit: int) -> int:
+    """Where a unit's column 0 lies. Coefficient k is column k + 1; slack and norm come last."""
+    return (unit >> 3) * space.group_stride + (unit & 7)
+
+
+@compiled
+def compose(space: Workspace, source: Frame, target: Frame) -> None:
+    """Find the target's forms where the source has its current pattern."""
+    sum_steady_units(space, source, target)
+    for word in range(source.words):
+        space.chosen[word] = source.pattern[word] & source.varying[word]
+    _add_chosen(space, source, target, source.partial, target.forms, 0)
+    target.is_integral = (
+        source.is_integral and target.has_integer_weights and _is_small(space, source, target)
+    )
+    derive_bounds(space, target)
+
+
+@compiled
+def sum_steady_units(space: Workspace, source: Frame, target: Frame) -> None:
+    """Sum once what all the cells of the source frame have in common."""
+    if source.has_partial:
+        return
+    for word in range(source.words):
+        steady = source.pattern[word] & ~source.varying[word]
+        space.chosen[word] = steady | source.identities[word]
+    _add_chosen(space, source, target, source.partial, source.partial, 1)
+    source.has_partial = 1
+
+
+@compiled
+def derive_bounds(space: Workspace, frame: Frame) -> None:
+    """Turn the error in column 0 into slack, norm and carry."""
+    slack_column = space.columns * LANES
+    for group in range(2 * frame.blocks + 1):
+        forms = floats_from(frame.forms, group * space.group_stride)
+        norm = splat(0.0)
+        for column in range(1, space.dimension + 2):
+            norm = norm + magnitude(load(forms, column * LANES))
+        slack = splat(0.0)
+        if not frame.is_integral:
+            slack = fma(norm, splat(EVALUATION), load(forms, 0)) * splat(SAFE)
+            slack = slack + smaller(slack * splat(2.0**400), splat(FLOOR))
+        norm = (norm + slack) * splat(SAFE)
+        norm = fma(norm * splat(2.0**100), splat(0.0), norm)
+        store(forms, slack_column, slack)
+        store(forms, slack_column + LANES, norm)
+        store(forms, 0, fma(norm, splat(frame.rounding), slack))
+    frame.has_partial = 0
+
+
+@compiled
+def _is_small(space: Workspace, source: Frame, target: Frame) -> int:
+    # An integral source's carry is rounding·norm, so column 0 measures Σ |wⱼ|·normⱼ.
+    limit = splat(source.rounding * SMALL / 2)
+    for group in range(2 * target.blocks + 1):
+        if at_least(limit, load(target.forms, group * space.group_stride)) != 0xFF:
+            return 0
+    return 1
+
+
+@compiled
+def _add_chosen(
+    space: Workspace, source: Frame, target: Frame, start: Floats, result: Floats, is_first: int
+) -> None:
+    """Add the chosen units' terms to ``start`` or, if this is the first part, to the biases."""
+    count = 0 if target.is_sparse else _gather_dense(space, source, target, is_first)
+    for block in range(target.blocks + 1):
+        weights = target.weights
+        if target.is_sparse:
+            count = _gather_sparse(space, source, target, block, is_first)
+        else:
+            weights = floats_from(weights, block * (target.fan_in + 1) * BLOCK)
+            if block == target.blocks:
+                count = is_first  # The constant depends on the constant alone.
+        for column in range(0, space.columns, 4):
+            at = 2 * block * space.group_stride + column * LANES
+            _add_tile(
+                space,
+                weights,
+                floats_from(source.forms, column * LANES),
+                count,
+                floats_from(start, at),
+                floats_from(result, at),
+                is_first,
+                column,
+            )
+        space.effort += 1 + (count >> 2)
+
+
+@inlined
+def _source_offset(space: Workspace, source: Frame, unit: int) -> int:
+    is_step = source.steps[unit >> 6] >> (unit & 63) & 1
+    return form_offset(space, source.blocks * BLOCK if is_step else unit)
+
+
+@inlined
+def _gather_dense(space: Workspace, source: Frame, target: Frame, count: int) -> int:
+    sources, weights = space.source_offsets, space.weight_offsets
+    sources[0] = form_offset(space, source.blocks * BLOCK)
+    weights[0] = target.fan_in * BLOCK
+    for word in range(source.words):
+        bits = space.chosen[word]
+        while bits:
+            unit = 64 * word + lowest_bit(bits)
+            bits &= bits - 1
+            sources[count] = _source_offset(space, source, unit)
+            weights[count] = unit * BLOCK
+            count += 1
+    return count
+
+
+@inlined
+def _gather_sparse(space: Workspace, source: Frame, target: Frame, block: int, bias: int) -> int:
+    count = 0
+    for entry in range(target.block_entries[block], target.block_entries[block + 1]):
+        unit = target.entry_inputs[entry]
+        space.weight_offsets[count] = entry * BLOCK
+        if unit == target.fan_in:
+            space.source_offsets[count] = form_offset(space, source.blocks * BLOCK)
+            count += bias
+        else:
+            space.source_offsets[count] = _source_offset(space, source, unit)
+            count += space.chosen[unit >> 6] >> (unit & 63) & 1
+    return count
+
+
+@inlined
+def _add_tile(
+    space: Workspace,
+    weights: Floats,
+    forms: Floats,
+    count: int,
+    start: Floats,
+    result: Floats,
+    from_zero: int,
+    column: int,
+) -> None:
+    """Sum 16 units by 4 columns in eight registers, enough to keep the multipliers busy."""
+    far = space.group_stride
+    a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = splat(0.0)
+    if not from_zero:
+        a0, a1, a2, a3 = load(start, 0), load(start, 8), load(start, 16), load(start, 24)
+        b0, b1 = load(start, far), load(start, far + 8)
+        b2, b3 = load(start, far + 16), load(start, far + 24)
+    source_offsets: Ints = space.source_offsets
+    weight_offsets: Ints = space.weight_offsets
+    for term in range(count):
+        form = floats_from(forms, source_offsets[term])
+        a, b = load(weights, weight_offsets[term]), load(weights, weight_offsets[term] + LANES)
+        c0, c1, c2, c3 = splat(form[0]), splat(form[8]), splat(form[16]), splat(form[24])
+        a0 = fma(a if column else magnitude(a), c0, a0)
+        b0 = fma(b if column else magnitude(b), c0, b0)
+        a1, a2, a3 = fma(a, c1, a1), fma(a, c2, a2), fma(a, c3, a3)
+        b1, b2, b3 = fma(b, c1, b1), fma(b, c2, b2), fma(b, c3, b3)
+    store(result, 0, a0)
+    store(result, 8, a1)
+    store(result, 16, a2)
+    store(result, 24, a3)
+    store(result, far, b0)
+    store(result, far + 8, b1)
+    store(result, far + 16, b2)
+    store(result, far + 24, b3)

@@ -1,0 +1,166 @@
+"""The memory that the kernel and Python share."""
+
+from .machine import Floats, Ints, Struct
+
+NEGATIVE, POSITIVE, ON, WITHOUT = range(4)
+"""The children of a cut: its two sides or, when counting by deletion and restriction, the slice
+on the unit's hyperplane and the cell without that unit. The even one is searched first."""
+
+FINISHED, PAUSED, UNDECIDED, NO_ROOM, NO_SLOT, RUNNING = range(6)
+"""Why the kernel returned."""
+
+COUNT, LIST = range(2)
+"""What the search does with the last layer's cells."""
+
+BLOCK = 16
+"""Units whose weights lie together."""
+
+
+class Frame(Struct):
+    """One layer: its weights, and its forms on the current cell.
+
+    Frame 0 holds the inputs and the walls of the domain. Every frame ends with a block that holds
+    the constant 1 as a unit, so a frame may be scaled by any positive number.
+    """
+
+    blocks: int
+    """Blocks of units, not counting the constant's."""
+    words: int
+    """Words in a bit mask over the units."""
+    sign_offset: int
+    """Where a point keeps this frame's signs."""
+    switching: Ints
+    steps: Ints
+    identities: Ints
+
+    fan_in: int
+    weights: Floats
+    """[entry][BLOCK]. A dense block has an entry for each input and then for the constant."""
+    is_sparse: int
+    block_entries: Ints
+    """If sparse: where each block's entries start."""
+    entry_inputs: Ints
+    """If sparse: the input of each entry."""
+    has_integer_weights: int
+    rounding: float
+    """Bounds the relative rounding in a sum over this frame's units."""
+
+    forms: Floats
+    """[group of LANES units][column][LANES]; `forms.py` describes the columns."""
+    is_integral: int
+    is_raw: int
+    """Whether Python has written coefficients whose bounds are still to be derived."""
+    pattern: Ints
+    """The units that are positive on the cell that went on to the next frame."""
+    varying: Ints
+    """The units that cross the cell that entered this frame."""
+    partial: Floats
+    """The next frame's forms, summed over the units that do not vary."""
+    has_partial: int
+    regions: int
+
+
+class Decision(Struct):
+    """One step of the path from the domain to a cell."""
+
+    frame: int
+    unit: int
+    side: int
+    slot: int
+    """The incidence bit that now stands for this facet, or −1."""
+
+
+class Cell(Struct):
+    """A cell that waits on the stack. Its lists lie in the arena."""
+
+    frame: int
+    depth: int
+    """The length of its path. The last decision is kept here until the cell's turn comes."""
+    birth_frame: int
+    unit: int
+    side: int
+    slot: int
+    open_units: Ints
+    """The units of its frame that may still cross it."""
+    corners: int
+    points: Ints
+    incidence: Ints
+    """[word][corner]: the facets through each corner."""
+    edge_count: int
+    """−1 until the edges are needed."""
+    edges: Ints
+    """Pairs of corners, 32 bits each."""
+    lines: int
+    arena_top: int
+    pool_top: int
+
+
+class Workspace(Struct):
+    """The whole state of one search."""
+
+    task: int
+    dimension: int
+    last_frame: int
+    is_continuous: int
+    columns: int
+    """Columns of a form that are composed, padded to a multiple of four."""
+    group_stride: int
+    words: int
+    """The most words that any frame's masks have."""
+    facet_words: int
+
+    frames: int
+    path: int
+    cells: int
+    height: int
+    """Cells on the stack."""
+    arena: Ints
+    arena_size: int
+
+    pool_size: int
+    coordinate_stride: int
+    coordinates: Floats
+    radius: Floats
+    size: Floats
+    is_derived: Ints
+    """Whether a point's radius already comes from its facets."""
+    line_slot: Ints
+    """For a direction that the cell holds both ways, the slot that pins it; otherwise −1."""
+    signed_to: Ints
+    """The last frame whose signs a point holds."""
+    sign_stride: int
+    signs: Ints
+    """[point][word][may be positive, may be negative]. Both bits mean undecided."""
+
+    cursor: Ints
+    """The sides that lead back to where an earlier search stopped."""
+    cursor_length: int
+    cursor_floor: int
+    cursor_passed: int
+
+    output: Ints
+    output_size: int
+    output_top: int
+    shared_depth: int
+    """How much of the path is unchanged since the last cell was listed."""
+    undecided_corner: int
+    effort: int
+
+    # Scratch space.
+    positive: Ints
+    negative: Ints
+    chosen: Ints
+    seen_slots: Ints
+    source_offsets: Ints
+    weight_offsets: Ints
+    sides: Ints
+    places: Ints
+    face_places: Ints
+    cut_edges: Ints
+    plane: Floats
+    system: Floats
+    system_radius: Floats
+    pivots: Ints
+
+
+frame_at, decision_at, cell_at, workspace_at = Frame.at, Decision.at, Cell.at, Workspace.at
