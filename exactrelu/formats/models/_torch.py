@@ -78,7 +78,7 @@ def _dense_input(module: Any) -> list[int]:
     return [first.in_features]
 
 
-class _Traced(torch.Tensor):
+class _Traced(torch.Tensor):  # type: ignore[misc,unused-ignore]
     """A tensor that depends on the input."""
 
     @classmethod

@@ -40,19 +40,15 @@ def test_agrees_with_onnxruntime(shared, name, agrees_with_runtime):
     agrees_with_runtime(models.read_onnx(path), str(path), points=2)
 
 
-def slow(*case):
-    return pytest.param(*case, marks=pytest.mark.slow)
-
-
 @pytest.mark.parametrize(
     ("name", "box", "per_layer"),
     [
         ("sine_1d", [(0, "6.28")], [8, 13]),
         ("acasxu_5_7", P3, [4, 19, 55, 88, 88, 88]),
         ("acasxu_1_4", P4, [5, 35, 63, 246, 681, 1184]),
-        slow("acasxu_1_1", P4, [11, 57, 177, 1307, 4797, 19143]),
-        slow("acasxu_1_1", P1, [149, 1113, 8420, 18666, 31049, 39835]),
-        slow("acasxu_1_1", P3, [39, 103, 499, 2918, 8010, 71930]),
+        ("acasxu_1_1", P4, [11, 57, 177, 1307, 4797, 19143]),
+        ("acasxu_1_1", P1, [149, 1113, 8420, 18666, 31049, 39835]),
+        ("acasxu_1_1", P3, [39, 103, 499, 2918, 8010, 71930]),
     ],
 )
 def test_known_count(shared, name, box, per_layer):

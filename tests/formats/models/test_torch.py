@@ -4,6 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import exactrelu as er
 from exactrelu.errors import InputError
 from exactrelu.formats import models
 
@@ -170,3 +171,27 @@ def test_refusal_names_the_layer(middle, message):
 def test_convolution_needs_an_input_shape():
     with pytest.raises(InputError, match="input_shape: is needed"):
         models.from_torch(nn.Conv2d(1, 1, 2))
+
+
+def two_inputs(function):
+    return Forward(function), (2,)
+
+
+@pytest.mark.parametrize(
+    ("module", "shape", "regions"),
+    [
+        (*two_inputs(torch.abs), 4),
+        (*two_inputs(F.leaky_relu), 4),
+        (*two_inputs(lambda x: F.hardtanh(x, -0.5, 0.5)), 9),
+        (*two_inputs(lambda x: x.relu() + (-x).relu()), 4),
+        # x + relu(x) changes sign only where x does.
+        (*two_inputs(lambda x: (x + x.relu()).relu()), 4),
+        (*two_inputs(lambda x: x.relu().softmax(1)), 4),
+        (nn.AvgPool1d(2), (1, 2), 1),
+        # Each of the chain's two comparisons can go either way.
+        (nn.MaxPool1d(3), (1, 3), 4),
+    ],
+)
+def test_regions_counted_by_hand(module, shape, regions, tmp_path):
+    for network in models.from_torch(module, shape), export(module, shape, tmp_path / "net.onnx"):
+        assert er.count_regions(network, er.Box.cube(network.inputs, -1, 1), workers=1) == regions
