@@ -42,7 +42,7 @@ def certify(compute: Callable[[], arb], digits: int) -> Enclosure:
             found = Enclosure.of(ball)
             converged = found.is_exact or (excess <= 1 and digits <= DIGITS)
             return Enclosure(found.lower, found.upper, converged)
-        missing = int(excess.upper().ceil().unique_fmpz().bit_length())
+        missing = int(Enclosure.of(excess).upper).bit_length()
         bits = min(max(bits + missing + 32, bits * 3 // 2), PRECISION)
 
 

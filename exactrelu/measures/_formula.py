@@ -14,9 +14,13 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
 from exactrelu.arithmetic import normal_cdf, normal_density
+from exactrelu.errors import LimitError
 from exactrelu.partition._curve import sorted_exactly
 
 from ._accuracy import MODEST_BITS, modest_sum
+
+OVERLAPS = 2_000_000
+"""Bells, counted once in each cell where they are on."""
 
 _Polynomial = TypeVar("_Polynomial", arb_poly, fmpq_poly)
 
@@ -117,9 +121,9 @@ class Formula:
 
     def cells(self, kind: type[_Polynomial]) -> Iterator[Cell[_Polynomial]]:
         """Yield the cell to the right of each knot. Rational cells need a formula without Φ."""
+        self._require_few_overlaps()
         polynomial: Any = kind([])
         bells = dict(self.initial)
-        active = self.initial
         rights = [*self.knots[1:], None]
         for left, right, change in zip(self.knots, rights, self.changes, strict=False):
             for shape, coefficient in change.items():
@@ -129,10 +133,24 @@ class Formula:
                     polynomial += coefficient * normal_cdf(shape.z)
                 else:
                     _add(bells, shape, coefficient)
-                    active = tuple(bells.items())
-            yield Cell(left, right, polynomial, active)
+            yield Cell(left, right, polynomial, tuple(bells.items()))
             if right is not None:
                 polynomial = polynomial(kind([right - left, 1]))
+
+    def _require_few_overlaps(self) -> None:
+        if len(self.knots) * sum(isinstance(shape, Bell) for _, shape, _ in self) <= OVERLAPS:
+            return
+        bells, overlaps = dict(self.initial), 0
+        for change in self.changes:
+            for shape, coefficient in change.items():
+                if isinstance(shape, Bell):
+                    _add(bells, shape, coefficient)
+            overlaps += len(bells)
+        if overlaps > OVERLAPS:
+            raise LimitError(
+                f"the law's pieces overlap so much that its CDF has over {OVERLAPS:,} normal "
+                "terms; uniform noise has no such limit"
+            )
 
     @cached_property
     def rational_cells(self) -> list[Cell[fmpq_poly]] | None:

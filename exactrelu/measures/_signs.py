@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from math import copysign, sqrt
+from typing import Any
 
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
@@ -74,11 +75,14 @@ def rational_area(polynomial: fmpq_poly, width: fmpq) -> fmpq | None:
             continue
         if factor.degree() == 1:
             cuts.append(-factor[0] / factor[1])
-        elif not all(
-            root.imag != 0 or root.real < 0 or root.real > width
-            for root, _ in factor.complex_roots()
-        ):
+        elif _may_vanish(factor, width):
             return None
     ends = [fmpq(0), *sorted(cut for cut in cuts if 0 < cut < width), width]
     values = map(polynomial.integral(), ends)
     return sum((abs(after - before) for before, after in pairwise(values)), fmpq(0))
+
+
+def _may_vanish(polynomial: fmpq_poly, width: fmpq) -> bool:
+    """Whether the ball around some complex root meets [0, width]."""
+    roots: list[Any] = polynomial.complex_roots()
+    return not all(z.imag != 0 or z.real < 0 or z.real > width for z, _ in roots)

@@ -118,8 +118,10 @@ class Curve:
 
     def _through_dense(self, affine: AffineMap) -> "Curve":
         integers, denominator = affine.integers
-        matrix = fmpq_mat(integers)
-        sources = [*map(self.lines, self.tracks), repeat((_ZERO, self.scale))]
+        # Many units of a deep network are off everywhere, and need not be multiplied.
+        live = [j for j, track in enumerate(self.tracks) if len(track) > 1 or any(track[0][1:])]
+        matrix = fmpq_mat([[row[j] for j in (*live, -1)] for row in integers.tolist()])
+        sources = [*(self.lines(self.tracks[j]) for j in live), repeat((_ZERO, self.scale))]
         tracks: list[Track] = [[] for _ in range(affine.outputs)]
         for start in range(0, self.cells, _BATCH):
             knots = self.knots[start : min(start + _BATCH, self.cells)]
@@ -154,14 +156,16 @@ class Curve:
         switched: Track = []
         was_off = False
         for (left, a, b), (right, _, _) in pairwise([*track, (self.knots[-1], _ZERO, _ZERO)]):
-            rising = a > _ZERO
+            # Signs are taken in integers, which needs no gcd: of ax + b, times its denominators.
+            slope, intercept = a.p * b.q, b.p * a.q
+            rising = slope > 0
             lowest, highest = (left, right) if rising else (right, left)
             states: Sequence[tuple[Knot, bool]]
-            if not a:
-                states = ((left, b > _ZERO),)
-            elif a * highest.p + b * highest.q <= _ZERO:
+            if not slope:
+                states = ((left, intercept > 0),)
+            elif slope * highest.p + intercept * highest.q <= 0:
                 states = ((left, False),)
-            elif a * lowest.p + b * lowest.q >= _ZERO:
+            elif slope * lowest.p + intercept * lowest.q >= 0:
                 states = ((left, True),)
             else:
                 roots.append(Knot(-b / a))

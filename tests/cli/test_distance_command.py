@@ -1,0 +1,79 @@
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from exactrelu.cli import main
+
+FILES = {
+    "tent.json": [([[1], [1]], [0, "-1/2"]), ([[2, -4]], [0])],
+    "third.json": [([[0]], ["1/3"])],
+    "shift.json": [([[1]], ["1/7"])],
+    "edge.json": [([[1], [0]], [0, 0])],
+    "sum.json": [([[1, 1]], [0])],
+}
+
+
+@pytest.fixture
+def distance(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, layers in FILES.items():
+        described = [{"weights": weights, "biases": biases} for weights, biases in layers]
+        Path(name).write_text(json.dumps({"layers": described}))
+
+    def run(line, status=0):
+        with pytest.raises(SystemExit) as stopped:
+            main(["distance", *line.split()])
+        captured = capsys.readouterr()
+        assert stopped.value.code == status, captured.err
+        return captured
+
+    return run
+
+
+def ends(captured):
+    result = json.loads(captured.out)
+    return Fraction(result["lower"]), Fraction(result["upper"])
+
+
+def test_a_rational_distance_to_another_network(distance):
+    assert distance("tent.json --target third.json").out == "W = 5/18\n"
+
+
+def test_the_digits_asked_are_shown(distance):
+    shown = distance("tent.json --noise uniform --target normal --digits 25").out
+    assert shown.count("0.7006127002047256277877530") == 2
+
+
+def test_normal_noise(distance):
+    lower, upper = ends(distance("shift.json --noise normal --target normal --digits 50 --json"))
+    assert lower <= Fraction(1, 7) <= upper <= lower + Fraction(1, 10**50)
+
+
+def test_several_outputs_get_a_bracket(distance):
+    lower, upper = ends(distance("edge.json --target uniform --gap 0.1 --json"))
+    assert lower <= Fraction(1, 2) <= upper <= lower * Fraction(11, 10)
+
+
+def test_unreachable_digits_are_marked(distance):
+    captured = distance("tent.json --target normal --digits 1000000000 --json")
+    assert json.loads(captured.out)["converged"] is False
+    assert "wider than asked" in captured.err
+    assert "wider than asked" in distance("tent.json --target normal --digits 1000000000").out
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("edge.json --target normal", "has 2 outputs"),
+        ("sum.json --noise normal --target normal", "one input"),
+        ("tent.json --target gaussian", "--target: expected uniform, normal or"),
+        ("tent.json --target edge.json", "--target: a law on the line needs one output"),
+        ("tent.json --target normal --noise cauchy", "cauchy"),
+        ("tent.json --target normal --digits -1", "--digits"),
+    ],
+)
+def test_refusals_name_the_cause(distance, line, cause):
+    (message,) = distance(line, status=2).err.splitlines()
+    assert cause in message
