@@ -85,7 +85,7 @@ def _values(name: str, setting: Any, defaults: Sequence[Parameter]) -> list[Para
 
 def _entries(setting: Any) -> list[Any]:
     if isinstance(setting, str):
-        return re.split("[,;]", setting.strip("[]() "))
+        return [] if setting.strip() in ("()", "[]") else re.split("[,;]", setting.strip("[]() "))
     return list(setting) if isinstance(setting, Iterable) else [setting]
 
 

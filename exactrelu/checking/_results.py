@@ -236,7 +236,7 @@ class StatementResult:
 
 def _written(value: Parameter) -> str:
     if isinstance(value, tuple):
-        return ",".join(map(exact_text, value))
+        return ",".join(map(exact_text, value)) or "()"
     return value if isinstance(value, str) else exact_text(value)
 
 

@@ -1,7 +1,9 @@
 """Running statements: one in this process, or many on all cores."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, replace
@@ -29,7 +31,7 @@ from ._results import (
     Verdict,
 )
 from ._scripts import blaming, find, is_file, statement_ids
-from ._statement import Cases, Reading, Statement
+from ._statement import Cases, Reading, Statement, written
 
 Source: TypeAlias = Statement | str | Path
 
@@ -128,8 +130,7 @@ def _in_processes(
 ) -> list[StatementResult]:
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
-    ignore_interrupt = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(workers, context, ignore_interrupt) as pool:
+    with ProcessPoolExecutor(workers, context, _follow_parent) as pool:
         try:
             futures = [pool.submit(_run_by_id, each, request) for each in ids]
             for done, future in enumerate(as_completed(futures), 1):
@@ -141,6 +142,18 @@ def _in_processes(
                 worker.kill()
             raise
     return [future.result() for future in futures]
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent process, and do not outlive it."""
+
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 def _run_by_id(statement_id: str, request: _Request) -> StatementResult:
@@ -233,6 +246,5 @@ def _parameter_values(reading: Reading, point: Mapping[str, Parameter]) -> dict[
 
 
 def _formula(label: str, relation: sympy.Rel) -> Formula:
-    text = f"{relation.lhs} {relation.rel_op} {relation.rhs}"
     mathml = sympy.mathml(relation, printer="presentation")
-    return Formula(label, text, sympy.latex(relation), mathml)
+    return Formula(label, written(relation), sympy.latex(relation), mathml)

@@ -161,10 +161,15 @@ class Statement:
         return reading
 
 
+def written(relation: sympy.Rel) -> str:
+    """A relation as plain text. SymPy's own text differs only for ``Eq``."""
+    return f"{relation.lhs} == {relation.rhs}" if isinstance(relation, sympy.Eq) else str(relation)
+
+
 def _labelled(relations: Relations, statement: str) -> dict[str, sympy.Rel]:
     if not isinstance(relations, Mapping):
         several = relations if isinstance(relations, Sequence) else [relations]
-        relations = {str(relation): relation for relation in several}
+        return _labelled({written(relation): relation for relation in several}, statement)
     for relation in relations.values():
         if not isinstance(relation, sympy.Rel) or relation.rel_op == "!=":
             raise InputError(

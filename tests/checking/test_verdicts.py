@@ -40,7 +40,7 @@ def between(lower, upper):
         (between(0, 1), between(0, 1), "?????"),
         (sqrt(8), 2 * sqrt(c), "vrvrv"),
         (sqrt(c), sqrt(c + Rational(1, 10**200)), "vvrrr"),
-        (sqrt(c), sqrt(c + Rational(1, 10**2000)), "?????"),
+        (sympy.exp(c), sympy.exp(c + Rational(1, 10**400)), "?????"),
         (1 / (c - 2), 1, "?????"),
     ],
 )

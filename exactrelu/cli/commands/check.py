@@ -1,6 +1,7 @@
 """``exactrelu check``."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
@@ -107,7 +108,8 @@ def _print_statement(result: "StatementResult", verbose: bool) -> None:
         say()
         say(f"{reading.kind}: {reading.wording}")
         for formula in reading.formulas:
-            say(f"  {formula.text}")
+            named = formula.label != formula.text
+            say(f"  {formula.label}: {formula.text}" if named else f"  {formula.text}")
         for formula in reading.definitions:
             say(f"  where {formula.text}")
         say(f"  {reading.verdict} ({reading.covers}). {reading.note}".rstrip())
@@ -123,9 +125,7 @@ def _print_statement(result: "StatementResult", verbose: bool) -> None:
 
 
 def _print_instances(reading: "ReadingResult", verbose: bool) -> None:
-    shown = list(reading.instances)
-    if not verbose:
-        shown = sorted(shown, key=lambda instance: instance.verdict == "verified")[:_SHOWN]
+    shown = reading.instances if verbose else _selection(reading)
     several = len(reading.formulas) > 1
     say()
     print_table(
@@ -140,6 +140,16 @@ def _print_instances(reading: "ReadingResult", verbose: bool) -> None:
             say(f"  {instance.name or 'note'}: {'; '.join(own)}")
     if hidden := len(reading.instances) - len(shown):
         say(f"  and {hidden:,} more, which --verbose lists")
+
+
+def _selection(reading: "ReadingResult") -> "Sequence[Instance]":
+    """All the instances if they are few; else a spread of those that decide the verdict."""
+    if len(reading.instances) <= _SHOWN:
+        return reading.instances
+    verdict = reading.verdict
+    deciding = [instance for instance in reading.instances if instance.verdict is verdict]
+    places = {i * (len(deciding) - 1) // (_SHOWN - 1) for i in range(_SHOWN)}
+    return [deciding[place] for place in sorted(places)]
 
 
 def _rows(instance: "Instance", labelled: bool) -> list[tuple[object, ...]]:
