@@ -1,9 +1,10 @@
 """Networks and domains in files: one reader or writer for each format."""
 
 from ._dispatch import load, load_domain, save
-from ._domain_json import domain_document
+from ._domain_json import domain_document, read_domain
 from ._files import atomic_write, located
 from ._fingerprint import fingerprint
+from ._native import write_native
 
 __all__ = [
     "atomic_write",
@@ -12,5 +13,7 @@ __all__ = [
     "load",
     "load_domain",
     "located",
+    "read_domain",
     "save",
+    "write_native",
 ]

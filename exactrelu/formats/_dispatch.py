@@ -1,5 +1,6 @@
 """Choosing a reader or a writer by the file's extension."""
 
+import logging
 import os
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TypeVar
 
-from exactrelu.arithmetic import fraction, rational
+from exactrelu.arithmetic import Enclosure, fraction, rational
 from exactrelu.domains import BoxUnion, Domain
 from exactrelu.errors import InputError
 from exactrelu.network import Network
@@ -86,7 +87,8 @@ def save(network: Network, path: PathLike) -> Fraction:
     Returns
     -------
     Fraction
-        The most by which any weight was rounded. JSON never rounds; ONNX holds floats.
+        The most by which any weight was rounded. JSON never rounds; ONNX holds floats, and
+        any rounding is also logged as a warning.
 
     Raises
     ------
@@ -106,6 +108,11 @@ def save(network: Network, path: PathLike) -> Fraction:
             chunks, rounding = [data], fraction(rational(largest))
     with atomic_write(path) as file:
         file.writelines(_within_limits(chunks, path))
+    if rounding:
+        logging.getLogger("exactrelu").warning(
+            "note: ONNX holds floats, so weights were rounded by up to %s; .json keeps them exact",
+            Enclosure.of(rounding).decimals(3)[1],
+        )
     return rounding
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactrelu.errors import InputError
 
-from ._text import nesting_error
+from ._text import Numerals, nesting_error
 
 VERSION = 1
 """Of the JSON files for networks and domains."""
@@ -62,7 +62,7 @@ def versioned(text: str) -> dict[str, Any]:
     """Parse a whole file and take out its version, which decides what the other keys mean."""
     document = mapping(parse(text), "top level")
     version = document.pop("version", str(VERSION))
-    if version != str(VERSION):
+    if Numerals().one(version, "version") != VERSION:
         raise InputError(
             f"version: this release reads version {VERSION}, got {reprlib.repr(version)}; "
             "update exactrelu"

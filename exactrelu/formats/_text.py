@@ -14,14 +14,14 @@ NESTING = 100
 """Brackets that are open at once."""
 
 IMPLIED_DIGITS = 20_000_000
-"""Digits that one file adds by exponents past the range of floats, over its distinct numbers."""
+"""Digits that one file adds by exponents past the range of floats."""
 
 _FLOAT_DIGITS = 400
 _DIGITS_PER_BIT = math.log10(2)
 
 
 class Numerals:
-    """Reads the numbers of one file, each distinct spelling once."""
+    """Reads the numbers of one file, remembering spellings and adding up vast exponents."""
 
     def __init__(self) -> None:
         self._known: dict[str, fmpq] = {}
@@ -34,8 +34,11 @@ class Numerals:
         value = self._known.get(text)
         if value is None:
             value = rational(text, where)
-            self._charge(int(value.height_bits() * _DIGITS_PER_BIT) - len(text), where)
-            self._known[text] = value
+            implied_digits = int(value.height_bits() * _DIGITS_PER_BIT) - len(text)
+            if implied_digits > _FLOAT_DIGITS:
+                self._charge(implied_digits, where)
+            else:
+                self._known[text] = value
         return value
 
     def many(self, texts: Any, where: str) -> list[fmpq]:
@@ -57,13 +60,12 @@ class Numerals:
         return int(value)
 
     def _charge(self, implied_digits: int, where: str) -> None:
-        if implied_digits > _FLOAT_DIGITS:
-            self._implied_digits += implied_digits
-            if self._implied_digits > IMPLIED_DIGITS:
-                raise LimitError(
-                    f"{where}: the exponents so far stand for over {IMPLIED_DIGITS:,} digits; "
-                    "rescale the numbers"
-                )
+        self._implied_digits += implied_digits
+        if self._implied_digits > IMPLIED_DIGITS:
+            raise LimitError(
+                f"{where}: the exponents so far stand for over {IMPLIED_DIGITS:,} digits; "
+                "rescale the numbers"
+            )
 
 
 def check_nodes(nodes: int, where: str) -> None:

@@ -1,0 +1,138 @@
+"""Writing and checking certificates for the library's networks and domains."""
+
+import itertools
+import json
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from exactrelu import formats, limits, partition
+from exactrelu.domains import Domain
+from exactrelu.errors import InputError, LimitError
+from exactrelu.network import Network
+
+from . import verifier
+from ._evidence import describe_domain, steps
+
+REGIONS = 1_000_000
+"""Regions in a certificate, which lists each one."""
+
+_WAY_OUT = "certify parts of the domain one by one"
+
+
+class Certified(NamedTuple):
+    """What a certificate proves: the network has this many activation regions on this domain."""
+
+    regions: int
+    domain: Domain
+
+
+def write_certificate(
+    network: Network,
+    domain: Domain | None,
+    path: str | os.PathLike[str],
+    *,
+    workers: int | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> int:
+    """Count activation regions, and write evidence that anyone can check.
+
+    The evidence is found by a second, wholly exact algorithm, which must reach the same count
+    as the region engine. The file is written whole or not at all.
+
+    Parameters
+    ----------
+    network, domain, workers
+        As for `count_regions`.
+    path
+        The file to write, as JSON Lines.
+    progress
+        Called with the number of regions certified so far.
+
+    Returns
+    -------
+    int
+        The number of activation regions.
+
+    Raises
+    ------
+    LimitError
+        Past 1,000,000 regions, or if the file would pass the limit on file size.
+    """
+    domain = domain or network.on(None)[1]
+    regions = partition.count_regions(network, domain, workers=workers)
+    if regions > REGIONS:
+        raise LimitError(f"a certificate lists every region, and may have {REGIONS:,}; {_WAY_OUT}")
+    with formats.atomic_write(path) as file:
+        size = leaves = 0
+        for entry in _entries(network, domain, regions):
+            size += file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+            _check_size(size)
+            if isinstance(entry, list) and entry[0] == "leaf":
+                leaves += 1
+                if progress is not None:
+                    progress(leaves)
+        if leaves != regions:
+            raise RuntimeError(
+                f"the engine counts {regions} regions but the evidence shows {leaves}: "
+                "this is a bug in exactrelu"
+            )
+    return regions
+
+
+def verify_certificate(
+    network: Network, path: str | os.PathLike[str], domain: Domain | None = None
+) -> Certified:
+    """Check a certificate with the standalone verifier, and return what it proves.
+
+    Parameters
+    ----------
+    network
+        The network that it must be about.
+    path
+        The certificate.
+    domain
+        If given, the domain that it must be about.
+
+    Raises
+    ------
+    InvalidCertificateError
+        If it proves nothing about this network and domain. The message names the line.
+    InputError
+        If the file cannot be opened or is too large, or the domain does not fit the network.
+    """
+    expected = None
+    if domain is not None:
+        network.on(domain)
+        expected = formats.domain_document(domain)
+    layers = _as_verified(network)
+    with formats.located(path), Path(path).open("rb") as file:
+        _check_size(os.fstat(file.fileno()).st_size)
+        proved, regions = verifier.verify(layers, file, expected)
+    try:
+        return Certified(regions, formats.read_domain(json.dumps(proved)))
+    except InputError as error:
+        raise verifier.InvalidCertificateError(f"line 1: domain: {error}") from None
+
+
+def _as_verified(network: Network) -> list[verifier.Layer]:
+    return verifier.read_network("".join(formats.write_native(network)))
+
+
+def _entries(network: Network, domain: Domain, regions: int) -> Iterator[Any]:
+    document = formats.domain_document(domain)
+    cell = verifier.Cell.whole(_as_verified(network), document)
+    header = {
+        "version": verifier.VERSION,
+        "network": formats.fingerprint(network),
+        "domain": document,
+        "regions": regions,
+        **describe_domain(cell),
+    }
+    return itertools.chain([header], steps(cell))
+
+
+def _check_size(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise LimitError(f"a certificate may hold {limits.FILE_BYTES:,} bytes; {_WAY_OUT}")
