@@ -1,0 +1,155 @@
+"""What the scripts for Lemma 3 and Theorems 5 to 10 share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+import mpmath
+import sympy
+from flint import arb, ctx
+
+import exactrelu as er
+from exactrelu.arithmetic import rational
+from exactrelu.checking import Case, Grid, Inconclusive
+from exactrelu.constructions.circuits import Certified
+
+E, N, W, BOUND, MEAN, eps = sympy.symbols("E N W bound mean eps", positive=True)
+LAMBDA = sympy.Symbol("Lambda", positive=True)
+LOG = {LAMBDA: sympy.log(3 / eps)}
+
+TENTH = Fraction(1, 10)
+ACCURACIES = [TENTH**k for k in range(1, 7)]
+MORE_ACCURACIES = [TENTH**k / j for k in range(1, 12) for j in (1, 2, 5, 10)]
+EPS, MORE_EPS = Grid(eps=ACCURACIES), Grid(eps=MORE_ACCURACIES)
+METHODS = ["paper", "clenshaw"]
+
+DIGITS = 30
+"""Of mpmath's cross-checks."""
+
+_SEARCHED_ROUNDS = 12
+_CONFIRMED_STAIRS = 8
+
+
+def at_most(bound: Fraction) -> er.Enclosure:
+    """An error of which only a bound is known, so that it can verify but never refute."""
+    return er.Enclosure(Fraction(0), bound)
+
+
+def certified_case(built: Certified, error: sympy.Symbol = E) -> Case:
+    """A construction's certified error and its exact size."""
+    return Case({error: at_most(built.error_bound), N: built.nodes})
+
+
+def cross_check(mean: mpmath.mpf, bound: Fraction, label: str = "") -> Case:
+    """A mean error from mpmath, beside the bound. It can veto the verdict, but not give it."""
+    return Case(
+        {MEAN: at_most(bound)},
+        label=label,
+        note=f"cross-check, not a proof: mpmath integrates the error to {mpmath.nstr(mean, 8)}",
+        second_opinions={MEAN: mean},
+    )
+
+
+def real(value: Fraction) -> mpmath.mpf:
+    """A rational at mpmath's current precision."""
+    return mpmath.mpf(value.numerator) / value.denominator
+
+
+def shifted(network: er.Network, offset: Fraction) -> er.Network:
+    """The network with a constant added to its one output."""
+    return er.compose(network, er.Network([([[1]], [offset])]))
+
+
+def witness(actual: Fraction, wanted: Callable[[], arb]) -> er.Enclosure:
+    """The error of one exact output, which is a lower bound on the largest error."""
+    with ctx.workprec(128):
+        return er.Enclosure.of(abs(wanted() - rational(actual)))
+
+
+def lines(network: er.Network, output: int = 0) -> Iterator[tuple[Fraction, ...]]:
+    """The left end, right end, slope and intercept of each bounded piece of one output."""
+    for piece in er.pieces(network):
+        if piece.left is not None and piece.right is not None:
+            yield piece.left, piece.right, piece.slopes[output], piece.intercepts[output]
+
+
+def largest_error(
+    network: er.Network,
+    output: int,
+    function: Callable[[arb], arb],
+    tangencies: Callable[[arb], Iterable[arb]],
+) -> er.Enclosure:
+    """Enclose the true largest gap between an output and a smooth function, on bounded pieces.
+
+    On a piece, the gap peaks at an end or where the function has the piece's slope.
+    ``tangencies(slope)`` lists those points.
+    """
+    gaps = []
+    with ctx.workprec(128):
+        for line in lines(network, output):
+            left, right, slope, intercept = (arb(rational(x)) for x in line)
+            points = [left, right, *(x.max(left).min(right) for x in tangencies(slope))]
+            gaps += [abs(slope * x + intercept - function(x)) for x in points]
+        return er.Enclosure.of(reduce(arb.max, gaps))
+
+
+class Stair(NamedTuple):
+    """Inputs on which every ramp of a bisection is at 0 or 1, so that its output is constant."""
+
+    left: Fraction
+    right: Fraction
+    level: Fraction
+
+
+def stairs(search: Certified, low: Fraction) -> list[Stair]:
+    """The stairs of a bisection of [low, radius], for inputs in [0, 1].
+
+    Inside its ramps such a network has far too many pieces to list. Off them it compares the
+    input only with the approximant's exact values at the 2^t − 1 midpoints.
+    """
+    approximant, chosen = search.parts["cdf"], search.parameters
+    if chosen["rounds"] > _SEARCHED_ROUNDS:
+        raise er.LimitError(f"eps: at most 2^{_SEARCHED_ROUNDS} stairs are listed; raise it")
+
+    def descend(stair: Stair, half: Fraction, rounds: int) -> Iterator[Stair]:
+        left, right, middle = stair
+        if left >= right:
+            return
+        if not rounds:
+            yield stair
+            return
+        [threshold] = approximant(middle)
+        above = threshold + chosen["ramp_width"]
+        yield from descend(Stair(left, min(right, threshold), middle - half), half / 2, rounds - 1)
+        yield from descend(Stair(max(left, above), right, middle + half), half / 2, rounds - 1)
+
+    width = chosen["radius"] - low
+    whole = Stair(Fraction(0), Fraction(1), low + width / 2)
+    found = list(descend(whole, width / 4, int(chosen["rounds"])))
+    for left, right, level in found[:: len(found) // _CONFIRMED_STAIRS + 1]:
+        if search((left + right) / 2) != (level,):
+            raise Inconclusive("the network does not take the value of one of its stairs")
+    return found
+
+
+def mean_stair_error(
+    found: Iterable[Stair],
+    density: Callable[[mpmath.mpf], mpmath.mpf],
+    quantile: Callable[[mpmath.mpf], mpmath.mpf],
+    inputs: tuple[mpmath.mpf, mpmath.mpf],
+) -> mpmath.mpf:
+    """mpmath's mean of |level − quantile(y)| over the y in the interval ``inputs``.
+
+    Substituting x = quantile(y) leaves smooth integrands, once each stair is split at its level.
+    """
+    first, last = inputs
+    total = 0
+    for stair in found:
+        left, right = (quantile(min(max(real(y), first), last)) for y in stair[:2])
+        level = real(stair.level)
+        ends = [left, min(max(level, left), right), right]
+        total += mpmath.quad(
+            lambda x, level=level: abs(level - x) * density(x), ends, method="gauss-legendre"
+        )
+    return total / (last - first)

@@ -1,0 +1,141 @@
+"""Theorem 5: x ↦ (x⁰, …, xⁿ) on [−M, M] needs only poly(n, ln M, ln(1/ε)) nodes."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import mpmath
+import sympy
+from flint import arb
+from sympy import Eq, Le, Rational, ceiling, log
+
+import exactrelu as er
+from exactrelu.checking import Case, Grid, Statement
+from exactrelu.cli import check_script
+from exactrelu.constructions.circuits import Circuit, powers
+
+from . import _circuits as shared
+from ._circuits import BOUND, MEAN, TENTH, E, N, eps
+
+statement = Statement(
+    "theorem-5",
+    "Powers need few nodes",
+    idea="""
+        With t the tent and p(u) = u(1 − u), the identity 4p = t + p∘t lets each layer of two
+        nodes cut the error of a square to a quarter. A product is a difference of two squares.
+        Multiply x/M by itself n − 1 times, carrying the powers along: all stay in [−1, 1], so
+        the products' errors only add up.
+        """,
+    established="""
+        For each listed n, M and ε the error is certified from the weights, for every x, and the
+        size is exactly the formula's. The square's induction step holds as a polynomial
+        identity, so for every depth. Small networks' true largest errors lie under their bounds.
+        """,
+    not_established="The size formula is checked on the listed instances, not for all of them.",
+)
+
+n, M, m, u = sympy.symbols("n M m u", positive=True)
+
+
+@statement.reading(
+    "printed",
+    "A network of size polynomial in n, ln M and ln(1/ε) is within ε of every power up to xⁿ.",
+    {"error": eps >= E, "size": Eq(N, n + 2 + (n - 1) * (5 * m - 1) + m * n * (n - 1) / 2)},
+    where={m: ceiling(log((n - 1) * M**n / eps, 4))},
+    over=Grid(n=[2, 4, 8], M=[1, 3], eps=shared.ACCURACIES),
+    thorough=Grid(n=[3, 16, 64], M=[Fraction(3, 2), 100], eps=shared.MORE_ACCURACIES),
+)
+def certified(n: int, M: Fraction, eps: Fraction) -> Case | None:
+    built = powers(n, M, eps)
+    return shared.certified_case(built) if n >= 2 and M >= 1 > eps else None
+
+
+def parabola(x: sympy.Expr) -> sympy.Expr:
+    return x * (1 - x)
+
+
+statement.symbolic(
+    "printed",
+    "The square's induction step, 4p = t + p∘t, holds on each half of [0, 1], and p ≤ 1/4.",
+    {
+        "rising half": Eq(4 * parabola(u), 2 * u + parabola(2 * u), evaluate=False),
+        "falling half": Eq(4 * parabola(u), 2 - 2 * u + parabola(2 - 2 * u), evaluate=False),
+        "peak": Eq(Rational(1, 4) - parabola(u), (u - Rational(1, 2)) ** 2, evaluate=False),
+    },
+)
+
+
+def largest_error(network: er.Network, power: int) -> er.Enclosure:
+    def tangencies(slope: arb) -> list[arb]:
+        root = abs(slope / power).root(power - 1) if slope != 0 else arb(0)
+        return [-root, root]
+
+    def monomial(x: arb) -> arb:
+        # A product, because the power of a ball around zero is NaN.
+        return math.prod([x] * power, start=arb(1))
+
+    return shared.largest_error(network, power, monomial, tangencies)
+
+
+@statement.reading(
+    "sharpened",
+    "At ε = 1/10 the true largest error, from the network's exact pieces, is under the bound.",
+    Le(E, BOUND),
+    over=Grid.rows("degree radius", [(3, 1), (4, 2)]),
+    thorough=Grid(degree=[3, 5], radius=[1, Fraction(3, 2)]),
+)
+def true_error(degree: int, radius: Fraction) -> Iterator[Case]:
+    built = powers(degree, radius, TENTH)
+    for power in range(2, degree + 1):
+        error = largest_error(built.network(), power)
+        yield Case({E: error, BOUND: built.error_bound}, label=f"x^{power}")
+
+
+@statement.reading(
+    "printed",
+    "At ε = 1/10 the mean error of the highest power is at most ε; cross-checked by mpmath.",
+    Le(MEAN, Rational(1, 10)),
+    over=Grid.rows("degree radius", [(3, 1), (4, 2)]),
+)
+def mean_error(degree: int, radius: Fraction) -> Case:
+    built, total = powers(degree, radius, TENTH), 0
+    with mpmath.workdps(shared.DIGITS):
+        for line in shared.lines(built.network(), degree):
+            left, right, slope, intercept = map(shared.real, line)
+            total += mpmath.quad(
+                lambda x, a=slope, b=intercept: abs(a * x + b - x**degree),
+                [left, right],
+                method="gauss-legendre",
+                maxdegree=2,
+            )
+        return shared.cross_check(total / shared.real(2 * Fraction(radius)), built.error_bound)
+
+
+@statement.reading(
+    "control",
+    "Products of depth 2 are enough for ε = 1/1000 on [−2, 2].",
+    Le(E, Rational(1, 1000)),
+    note="The square of 1/2 comes out wrong by 1/4.",
+)
+def shallow_products() -> Case:
+    circuit = Circuit((-2, 2))
+    [x] = circuit.inputs
+    [value] = circuit.compile(circuit.product(x, x, depth=2)).network()(Fraction(1, 2))
+    return Case({E: abs(value - Fraction(1, 4))})
+
+
+@statement.reading(
+    "control",
+    "The square of depth m errs on [0, 1] by at most 2^(−2m−3), half its certified bound.",
+    2 ** (-2 * m - 3) >= E,
+    over=Grid(m=[1, 5, 50]),
+    note="The bound 2^(−2m−2) is attained at 2^(−m−1).",
+)
+def half_the_bound(m: int) -> Case:
+    circuit, x = Circuit((0, 1)), Fraction(1, 2 ** (m + 1))
+    [value] = circuit.compile(circuit.square(circuit.inputs[0], depth=m)).network()(x)
+    return Case({E: abs(value - x * x)})
+
+
+if __name__ == "__main__":
+    check_script(__file__)
