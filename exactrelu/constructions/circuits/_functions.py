@@ -15,7 +15,7 @@ from ._gadget import require
 from ._inputs import DEGREE, decimal, positive, read_terms, whole
 from ._polynomials import approximant, by_powers, require_method
 from ._products import depth_for
-from ._series import Series
+from ._series import Series, require_modest_powers
 
 
 def powers(degree: int, radius: Number, eps: Number) -> Certified:
@@ -27,6 +27,7 @@ def powers(degree: int, radius: Number, eps: Number) -> Certified:
     <Certified paper: 171 nodes, 25 layers; largest error on [-2, 2] ≤ 0.000733>
     """
     top, size = whole(degree, "degree", DEGREE), positive(radius, "radius")
+    require_modest_powers(Interval.within(size), top)
     depth = depth_for(max((j - 1) * size**j for j in range(1, top + 1)), positive(eps, "eps"))
     targets = [
         Series((ZERO,) * j + (size**j,), known_range=Interval.within(size**j))
@@ -113,7 +114,7 @@ def readable(bound: Fraction, eps: fmpq) -> fmpq:
     """Confirm that a bound meets ``eps``, and round it up to a few decimals."""
     exact = rational(bound)
     require(exact <= eps, f"the certified error {decimal(exact)} misses eps")
-    return min(rational(decimal(exact)), eps)
+    return min(rational(Enclosure.of(bound).decimals(6)[1]), eps)
 
 
 def _enclosed(value: Number | Enclosure | arb, where: str) -> Interval:

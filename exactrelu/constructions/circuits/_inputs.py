@@ -1,14 +1,15 @@
 """Readers of what users pass to circuits."""
 
-import numbers
 from collections.abc import Iterable
+from decimal import MAX_EMAX, MIN_EMIN, Context
 from typing import Any
 
 from flint import fmpq
 
-from exactrelu.arithmetic import Enclosure, Number, listed, rational, rationals
+from exactrelu.arithmetic import Number, listed, rational, rationals
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
+from exactrelu.network.sizes import size
 
 from ._certified import Certified
 from ._forms import Interval, Range, covers
@@ -22,8 +23,10 @@ ROUNDS = 1_000
 
 
 def decimal(value: fmpq) -> str:
-    """A number for a message: at most six digits, rounded up."""
-    return Enclosure.of(value).decimals(6)[1]
+    """A number for a message, to six digits."""
+    digits = Context(6, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    rounded = digits.divide(int(value.p), int(value.q))
+    return f"{rounded if value.q == 1 else digits.normalize(rounded):g}"
 
 
 def positive(value: Number, name: str) -> fmpq:
@@ -33,13 +36,11 @@ def positive(value: Number, name: str) -> fmpq:
     return exact
 
 
-def whole(value: object, name: str, limit: int) -> int:
+def whole(value: Number, name: str, limit: int) -> int:
     """A count that must be between 1 and ``limit``."""
-    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or int(value) < 1:
-        raise InputError(f"{name}: must be a whole number, at least 1, got {value!r}")
-    if int(value) > limit:
-        raise LimitError(f"{name}: may be at most {limit:,}, got {int(value):,}")
-    return int(value)
+    if (count := size(value, name)) > limit:
+        raise LimitError(f"{name}: may be at most {limit:,}, got {decimal(fmpq(count))}")
+    return count
 
 
 def read_terms(coefficients: Iterable[object]) -> list[Any]:

@@ -7,7 +7,7 @@ from itertools import count
 from flint import arb, ctx, fmpq
 
 from exactrelu import arithmetic
-from exactrelu.arithmetic import Number, fraction, normal_density, rational
+from exactrelu.arithmetic import Enclosure, Number, fraction, normal_density, rational
 from exactrelu.errors import InputError, LimitError
 
 from ._bisection import bisection
@@ -113,7 +113,7 @@ def box_muller(eps: Number, method: str = "clenshaw", zeta: Number | None = None
     if not SMALLEST_ZETA <= excepted <= fmpq(1, 2):
         raise InputError(f"zeta: must be between 1e-100 and 1/2, got {decimal(excepted)}")
     with ctx.workprec(_PRECISION):
-        largest, _ = _least_radius(_rayleigh_tail, excepted)
+        largest, strip = _least_radius(_rayleigh_tail, excepted)
         radius = _radius(largest, error / 2, method)
     circuit = Circuit(UNIT, UNIT)
     x1, x2 = circuit.inputs
@@ -125,7 +125,8 @@ def box_muller(eps: Number, method: str = "clenshaw", zeta: Number | None = None
         [wave] = circuit._place(approximant(series, allowed, method), [2 * x2 - 1], "wave")
         outputs.append(circuit.product(r, -wave, error=error / 5))
     pair = circuit.compile(*outputs)
-    guarantee = f"largest error of either output, off the set x1 < {decimal(excepted)}"
+    _, edge = Enclosure.of(strip).decimals(3)
+    guarantee = f"largest error of either output, off the strip x1 < {edge}"
     bound = readable(pair.error_bound, error)
     return Certified(pair.source, bound, guarantee, method, radius.parameters, {"radius": radius})
 

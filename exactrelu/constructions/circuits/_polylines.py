@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactrelu.network import Activation, Network
 
-from ._forms import ONE, UNIT, ZERO, Interval, Range
+from ._forms import ONE, UNIT, ZERO, Interval
 from ._gadget import CertificateError, Contract, Gadget, evaluate, require
 
 HALF = fmpq(1, 2)
@@ -73,11 +73,11 @@ class Polyline(Gadget):
         return self.block
 
 
-def clamp(interval: Interval, domain: Range = None) -> Polyline:
+def clamp(interval: Interval) -> Polyline:
     """The nearest point of an interval, in two nodes."""
     low, high = interval
     block = Network([([[1], [1]], [-low, -high]), ([[1, -1]], [low])])
-    return Polyline((domain,), block, ((low, low), (high, high)))
+    return Polyline((None,), block, ((low, low), (high, high)))
 
 
 def ramp(width: fmpq) -> Polyline:

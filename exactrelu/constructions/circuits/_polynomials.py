@@ -119,6 +119,7 @@ class ByClenshaw(Netlist):
     def _check(self) -> Contract:
         require(
             self.domain == (SYMMETRIC,)
+            and self.gates
             and all(isinstance(g.gadget, Product) and len(g.operands) == 3 for g in self.gates)
             and self.results == (Form.of(len(self.gates)),),
             "Clenshaw's recurrence is not a chain of products on [-1, 1]",

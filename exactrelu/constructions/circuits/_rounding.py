@@ -22,8 +22,8 @@ def short_above(value: fmpq) -> fmpq:
     """The value itself if it is short, or else a short dyadic just above it."""
     if value.height_bits() <= _SHORT_BITS:
         return value
-    step = power_of_two_above(abs(value)) / 2**_SHORT_BITS
-    return (value / step).ceil() * step
+    step = fmpq(2) ** (ceil_log2(abs(value)) - _SHORT_BITS)
+    return fmpq((value / step).ceil() * step)
 
 
 def short_below(value: fmpq) -> fmpq:

@@ -54,15 +54,19 @@ class Series:
 
     def on(self, interval: Interval) -> "Series":
         """The function of u that runs over ``interval`` as u runs over [−1, 1]."""
-        bits = max(end.height_bits() for end in interval) * (len(self.coefficients) - 1)
-        if bits > POWER_BITS:
-            raise LimitError(
-                f"the interval's ends, raised to the degree, have {bits:,} bits, but may have "
-                f"{POWER_BITS:,}; round the ends or lower the degree"
-            )
+        require_modest_powers(interval, len(self.coefficients) - 1)
         inner = fmpq_poly([interval.centre, interval.width / 2])
         stretched = fmpq_poly(list(self.coefficients))(inner)
         return replace(self, coefficients=tuple(stretched.coeffs()) or (ZERO,))
+
+
+def require_modest_powers(interval: Interval, degree: int) -> None:
+    """Refuse a degree and an interval whose exact coefficients would be enormous."""
+    if (bits := max(end.height_bits() for end in interval) * degree) > POWER_BITS:
+        raise LimitError(
+            f"the interval's ends, raised to the degree, have {bits:,} bits, but may have "
+            f"{POWER_BITS:,}; round the ends or lower the degree"
+        )
 
 
 def _on_circle(coefficients: Sequence[fmpq]) -> fmpq_poly:

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from exactrelu import partition
 from exactrelu.arithmetic import AffineMap, Number, fraction
-from exactrelu.domains import Box, Polytope
+from exactrelu.domains import Domain, Space
 from exactrelu.errors import InputError
 from exactrelu.network import Activation, Layer, Network
 
@@ -36,13 +36,14 @@ def replace_steps(network: Network, width: Number) -> Network:
     return _with_twins(network, positive(width, "width"), ramps=True)
 
 
-def bad_share(network: Network, width: Number, domain: Box | Polytope | None = None) -> Fraction:
+def bad_share(network: Network, width: Number, domain: Domain | None = None) -> Fraction:
     """The share of the domain on which some Step's input lies strictly between 0 and ``width``.
 
     Off that set `replace_steps` changes nothing. The share need not be proportional to the
     width, since a Step's input can be a small constant on a whole region.
     """
-    if domain is None and network.domain is None:
+    network, inputs = network.on(domain)
+    if isinstance(inputs, Space):
         raise InputError("domain: a share of the volume needs a bounded domain")
     pairs = []
     for depth, layer in enumerate(network.hidden):
@@ -52,13 +53,13 @@ def bad_share(network: Network, width: Number, domain: Box | Polytope | None = N
     marked = _with_twins(network, positive(width, "width"), ramps=False)
     shares = (
         region.share
-        for region in partition.regions(marked, domain)
+        for region in partition.regions(marked, inputs)
         if any(region.pattern[k][step] and region.pattern[k][twin] for k, step, twin in pairs)
     )
     return sum(shares, Fraction(0))
 
 
-def remove_steps(network: Network, zeta: Number, domain: Box | Polytope | None = None) -> Ramped:
+def remove_steps(network: Network, zeta: Number, domain: Domain | None = None) -> Ramped:
     """Replace the Steps by ramps so narrow that they matter on a share of less than ``zeta``."""
     allowed, width = fraction(positive(zeta, "zeta")), fmpq(1, 2)
     # The bad sets shrink to nothing. Squaring reaches any width in few rounds.

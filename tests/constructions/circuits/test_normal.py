@@ -1,0 +1,185 @@
+"""Theorems 6 to 10, evaluated exactly and compared with mpmath."""
+
+import random
+from fractions import Fraction as F
+
+import mpmath as mp
+import pytest
+
+import exactrelu as er
+from exactrelu.arithmetic import fraction, rational
+from exactrelu.constructions import circuits
+
+BUILDERS = [
+    circuits.normal_cdf,
+    circuits.normal_to_uniform,
+    circuits.normal_quantile,
+    circuits.uniform_to_normal,
+    circuits.box_muller,
+]
+
+
+@pytest.fixture(autouse=True)
+def precise():
+    with mp.workdps(120):
+        yield
+
+
+def real(x):
+    return mp.mpf(x.numerator) / x.denominator
+
+
+def exact(x):
+    return fraction(rational(x))
+
+
+def seeded(count, low=0, high=1):
+    rng = random.Random(count)
+    return [low + (high - low) * F(rng.getrandbits(40), 2**40) for _ in range(count)]
+
+
+def quantile(y):
+    return mp.sqrt(2) * mp.erfinv(2 * real(y) - 1)
+
+
+def on_ramps(search, *midpoints):
+    """Inputs at the foot, middle and top of the ramp that decides at each midpoint."""
+    width = search.parameters["ramp_width"]
+    values = [search.parts["cdf"](x)[0] + s * width for x in midpoints for s in (0, F(1, 2), 1)]
+    return [y for y in values if 0 < y < 1]
+
+
+@pytest.mark.parametrize("method", ["paper", "clenshaw"])
+@pytest.mark.parametrize("build", BUILDERS)
+def test_every_accuracy_is_met(build, method):
+    for eps in [1e-1, 1e-12, "1e-12", *(F(7, 10) ** k / 10 for k in range(0, 71, 7))]:
+        built = build(eps, method)
+        assert 0 < built.error_bound <= F(eps)
+        assert built.method == method
+
+
+@pytest.mark.parametrize("method", ["paper", "clenshaw"])
+@pytest.mark.parametrize("build", BUILDERS)
+def test_the_written_network_is_the_counted_one(build, method):
+    built = build("1e-1", method)
+    network = built.network()
+    point = [F(2, 7)] * network.inputs
+
+    assert (network.nodes, network.depth) == (built.nodes, built.layers)
+    assert all(set(layer.units) == {er.Activation.RELU} for layer in network.hidden)
+    assert network(point) == built(point)
+
+
+@pytest.mark.parametrize(
+    ("eps", "method"),
+    [("1e-1", "paper"), ("1e-3", "paper"), ("1e-6", "paper"), ("1e-12", "paper")]
+    + [(eps, "clenshaw") for eps in ("1e-1", "1e-3", "1e-6", "1e-12")],
+)
+def test_normal_cdf(eps, method):
+    built = circuits.normal_cdf(eps, method)
+    edge = built.parameters["radius"]
+    evaluate = built if built.nodes > 10_000 else built.network()
+    for z in [0, edge, -edge, edge - F(1, 999), F(10**30), F(-(10**30)), *seeded(6, -edge, edge)]:
+        assert abs(real(evaluate(z)[0]) - mp.ncdf(real(z))) <= real(built.error_bound)
+
+
+@pytest.mark.parametrize(
+    ("eps", "method"), [("1e-1", "paper"), ("1e-1", "clenshaw"), ("1e-2", "clenshaw")]
+)
+def test_normal_quantile(eps, method):
+    built = circuits.normal_quantile(eps, method)
+    radius, log = built.parameters["radius"], -mp.log(mp.mpf(eps))
+    first = exact(mp.ncdf(-log)) + F(1, 10**60)
+    ramps = [y for y in on_ramps(built, 0, radius * 7 / 8) if first <= y <= 1 - first]
+    for y in [first, 1 - first, 2 * first, *ramps, *seeded(5, first, 1 - first)]:
+        assert abs(real(built(y)[0]) - quantile(y)) <= real(built.error_bound)
+
+
+@pytest.mark.slow
+def test_normal_quantile_at_the_far_end_of_a_network_of_millions_of_nodes():
+    built = circuits.normal_quantile("1e-6")
+    first = exact(mp.ncdf(mp.log(mp.mpf("1e-6")))) + F(1, 10**80)
+    for y in (first, 1 - first, F(1, 3)):
+        assert abs(real(built(y)[0]) - quantile(y)) <= real(built.error_bound)
+
+
+@pytest.mark.parametrize(
+    ("eps", "method"), [("1e-1", "paper"), ("1e-3", "clenshaw"), ("1e-6", "clenshaw")]
+)
+def test_uniform_to_normal_follows_the_clamped_quantile(eps, method):
+    built = circuits.uniform_to_normal(eps, method)
+    network, b = built.network(), real(built.parameters["radius"])
+    tails = 2 * (mp.npdf(b) - b * mp.ncdf(-b))
+    for y in [F(0), F(1), exact(mp.ncdf(-b)), *on_ramps(built, 0), *seeded(2)]:
+        clamped = min(max(quantile(y), -b), b)
+        assert abs(real(network(y)[0]) - clamped) + tails <= real(built.error_bound)
+
+
+@pytest.mark.slow
+def test_uniform_to_normal_has_the_distance_that_its_stairs_give():
+    from exactrelu.proofs.theorem_09 import distance
+
+    law = er.pushforward(circuits.uniform_to_normal("1e-1").network(), er.Uniform())
+    from_pieces = er.wasserstein(law, er.Normal(), digits=8)
+    assert distance("clenshaw").overlaps(from_pieces)
+    assert distance("clenshaw").width < F(1, 10**5)
+
+
+@pytest.mark.parametrize(
+    ("eps", "method", "zeta"),
+    [
+        ("1e-1", "paper", None),
+        ("1e-1", "clenshaw", "1/2"),
+        ("1e-2", "clenshaw", "1e-9"),
+        ("1e-6", "clenshaw", None),
+    ],
+)
+def test_box_muller(eps, method, zeta):
+    built, edge = circuits.box_muller(eps, method, zeta), F(zeta or eps)
+    network = built.network()
+    firsts = [edge, edge, F(1), 1 - F(eps) ** 2 / 8, *seeded(3, edge, 1)]
+    for x1, x2 in zip(firsts, [F(0), F(1, 8), F(1), F(3, 4), *seeded(3)[::-1]], strict=True):
+        wanted = mp.sqrt(-2 * mp.log(real(x1))) * mp.expjpi(2 * real(x2))
+        cosine, sine = map(real, network([x1, x2]))
+        assert max(abs(cosine - wanted.real), abs(sine - wanted.imag)) <= real(built.error_bound)
+
+
+def test_clenshaw_meets_the_size_asked_for_at_the_finest_accuracy():
+    assert circuits.normal_cdf("1e-12").nodes <= 6_500
+
+
+def test_a_network_too_large_to_write_is_counted_and_refused():
+    built = circuits.normal_quantile("1e-6", "paper")
+    # 25 rounds. In each: a clamp, 1,444 products of depth 297, the input and the odd powers
+    # carried past the later products, y and the lower end carried throughout, and a ramp.
+    products, depth = 1444, (built.layers - 1) // 25 // 1444
+    block = 2 + products * (5 * depth - 1) + depth * (products + sum(range(2, products, 2)))
+    assert abs(built.nodes - 25 * (block + 2 * (products * depth + 1) + 4)) < 2 * products * depth
+
+    with pytest.raises(er.LimitError, match=f"would have {built.nodes:,} nodes"):
+        built.network()
+    with pytest.raises(er.LimitError, match="layers"):
+        built("1/2")
+
+
+@pytest.mark.parametrize("build", BUILDERS)
+@pytest.mark.parametrize(
+    ("eps", "method", "message"),
+    [
+        (0, "paper", "eps: must be positive"),
+        (0.2, "paper", "eps: must be between 1e-12 and 1e-1, got 0.2$"),
+        ("1e-13", "clenshaw", r"got 1e-13, .* roughly \de\+\d+ nodes"),
+        ("1e-9999", "paper", r"roughly \de\+\d+ nodes"),
+        (float("nan"), "paper", "eps: nan"),
+        ("1e-3", "taylor", "method: expected clenshaw or paper"),
+    ],
+)
+def test_bad_settings_are_refused(build, eps, method, message):
+    with pytest.raises(er.InputError, match=message):
+        build(eps, method)
+
+
+@pytest.mark.parametrize("zeta", [0, 1, "1e-101"])
+def test_a_bad_zeta_is_refused(zeta):
+    with pytest.raises(er.InputError, match="zeta: must be"):
+        circuits.box_muller("1e-2", zeta=zeta)
