@@ -1,0 +1,11 @@
+from ._compare import Comparison as Comparison
+from ._compare import compare as compare
+from ._decisions import DecisionCell as DecisionCell
+from ._decisions import Decisions as Decisions
+from ._decisions import decision_regions as decision_regions
+from ._lipschitz import Lipschitz as Lipschitz
+from ._lipschitz import lipschitz as lipschitz
+from ._locate import LocatedRegion as LocatedRegion
+from ._locate import region_at as region_at
+from ._units import StableUnits as StableUnits
+from ._units import stable_units as stable_units

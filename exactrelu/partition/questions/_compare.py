@@ -1,0 +1,105 @@
+"""Whether two networks are the same function."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from exactrelu.domains import Box, Domain, Polytope, Space
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from .._range import output_range
+from .._region import Point, regions
+from ._difference import difference
+from ._faces import probes, step_faces
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How far apart two networks are on a domain.
+
+    Attributes
+    ----------
+    difference
+        The supremum of |f(x)ᵢ − g(x)ᵢ| over inputs and outputs, or None if it is unbounded.
+    output
+        An output i with that difference, or None if the networks are the same.
+    at
+        An input with that difference or, if it is not attained, one at which it is a limit.
+        If it is unbounded, an input at which the output differs.
+    is_attained
+        False if the difference is unbounded, or only approached at the jump of a Step.
+    only_on_boundaries
+        Whether the networks differ, but only on a set without volume, where a Step is zero.
+    """
+
+    difference: Fraction | None
+    output: int | None = None
+    at: Point | None = None
+    is_attained: bool = True
+    only_on_boundaries: bool = False
+
+    @property
+    def is_same(self) -> bool:
+        """Whether the networks agree at every point of the domain."""
+        return self.difference == 0
+
+    @property
+    def size(self) -> tuple[bool, Fraction, bool]:
+        """A key that orders comparisons by their difference, an attained one last."""
+        return self.difference is None, self.difference or Fraction(), self.is_attained
+
+
+def compare(f: Network, g: Network, domain: Domain | None = None) -> Comparison:
+    """Decide whether two networks are the same function, or find their largest difference.
+
+    Units that the networks share are cancelled first. A copy with its units permuted or rescaled
+    is recognised without a search, whatever the number of inputs.
+
+    Parameters
+    ----------
+    f, g
+        Networks with the same numbers of inputs and of outputs.
+    domain
+        By default the box that either network names, or else all of Rⁿ.
+
+    Examples
+    --------
+    >>> import exactrelu as er
+    >>> relu = er.Network([([[1]], [0]), ([[1]], [0])])
+    >>> identity = er.Network([([[1]], [0])])
+    >>> er.compare(relu, identity, er.Box([(0, 5)])).is_same
+    True
+    >>> found = er.compare(relu, identity, er.Box([(-2, 5)]))
+    >>> found.difference, found.at
+    (Fraction(2, 1), (Fraction(-2, 1),))
+    """
+    for name, sizes in (("inputs", (f.inputs, g.inputs)), ("outputs", (f.outputs, g.outputs))):
+        if sizes[0] != sizes[1]:
+            raise InputError(f"the networks have {sizes[0]} and {sizes[1]} {name}")
+    if domain is None:
+        if f.domain and g.domain and f.domain != g.domain:
+            raise InputError("the networks name different boxes; say which domain to compare on")
+        domain = f.domain or g.domain
+    (f, within), (g, _) = f.on(domain), g.on(domain)
+    gap = difference(f, g)
+    if not (gap.layers[-1].affine.nonzeros or any(gap.layers[-1].affine.offsets)):
+        return Comparison(Fraction())
+
+    inside = largest = max(_ends(gap, within), key=lambda found: found.size)
+    for face in step_faces(gap, within) if inside.difference is not None else ():
+        largest = max(largest, *_ends(gap, face), key=lambda found: found.size)
+    if largest.is_same:
+        return Comparison(Fraction())
+    return replace(largest, only_on_boundaries=inside.is_same)
+
+
+def _ends(gap: Network, domain: Box | Polytope | Space) -> Iterator[Comparison]:
+    """The size of each end of each output's range, up to the first that is unbounded."""
+    for output, ends in enumerate(output_range(gap, domain)):
+        if ends.lower is None or ends.upper is None:
+            points = (point for region in regions(gap, domain) for point in probes(region))
+            yield Comparison(None, output, next(x for x in points if gap(x)[output]), False)
+            return
+        yield Comparison(abs(ends.upper), output, ends.upper_at, ends.upper_is_attained)
+        yield Comparison(abs(ends.lower), output, ends.lower_at, ends.lower_is_attained)

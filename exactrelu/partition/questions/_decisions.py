@@ -1,0 +1,180 @@
+"""Where each class of a classifier wins."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from exactrelu.arithmetic import AffineMap, fraction, rational
+from exactrelu.domains import Domain
+from exactrelu.errors import InputError
+from exactrelu.network import Activation, Layer, Network
+
+from .._cells import list_cells
+from .._region import Partition, Point, Region
+
+Classes: TypeAlias = tuple[int, ...]
+
+_INCREASING = {"Sigmoid", "Tanh"}
+_NORMALISING = {"Softmax", "LogSoftmax"}
+
+
+class DecisionCell(NamedTuple):
+    """A convex part of one activation region, with the same winner throughout its interior.
+
+    Attributes
+    ----------
+    classes
+        The class that wins, or the several that tie on the whole cell.
+    region
+        The cell's geometry, with the network's pattern and affine map on it.
+    """
+
+    classes: Classes
+    region: Region
+
+
+class Decisions:
+    """A classifier's decisions on a domain. Attributes are computed when first read.
+
+    Iterating yields each `DecisionCell`, lazily. Together the cells tile the domain.
+
+    Attributes
+    ----------
+    classes
+        The number of classes.
+    """
+
+    def __init__(self, partition: Partition, scores: AffineMap) -> None:
+        self.classes = scores.outputs
+        self._partition = partition
+        layers = (*partition.network.hidden, Layer(scores, "identity"), *_contest(self.classes))
+        self._problem = replace(partition.problem, layers=layers)
+
+    def __iter__(self) -> Iterator[DecisionCell]:
+        frame = self._partition.network.depth
+        for cell in list_cells(self._problem):
+            rounds = enumerate(cell.patterns[frame + 1 :], 1)
+            leader = max((challenger for challenger, won in rounds if won & 1), default=0)
+            scores = cell.forms(frame).matrix.tolist()
+            classes = tuple([i for i, score in enumerate(scores) if score == scores[leader]])
+            yield DecisionCell(classes, Region(self._partition, cell))
+
+    @property
+    def shares(self) -> tuple[Fraction, ...]:
+        """For each class, the share of a bounded domain's volume on which it wins alone."""
+        return tuple(self._shares.get((i,), Fraction()) for i in range(self.classes))
+
+    @property
+    def ties(self) -> dict[Classes, Fraction]:
+        """The share on which each set of classes ties, where it is not zero."""
+        return {classes: share for classes, share in self._shares.items() if len(classes) > 1}
+
+    @property
+    def examples(self) -> dict[Classes, Point]:
+        """An input for each winner or tie that has volume. The domain may be unbounded."""
+        return dict(sorted(self._survey[1].items()))
+
+    @cached_property
+    def _survey(self) -> tuple[Counter[Classes], dict[Classes, Point]]:
+        """The number of cells with each outcome, and a point in the first."""
+        counts: Counter[Classes] = Counter()
+        examples = {}
+        for classes, region in self:
+            counts[classes] += 1
+            if classes not in examples:
+                examples[classes] = region.interior_point
+        return counts, examples
+
+    @cached_property
+    def _shares(self) -> dict[Classes, Fraction]:
+        self._partition.volume  # noqa: B018 (refuses an unbounded domain before any search)
+        # Volumes cost far more than the search, so the commonest outcome gets what is left over.
+        (commonest, _), *others = self._survey[0].most_common()
+        sums: defaultdict[Classes, _Sum] = defaultdict(_Sum)
+        for classes, region in self if others else ():
+            if classes != commonest:
+                sums[classes].add(rational(region.share))
+        shares = {classes: partial.total for classes, partial in sums.items()}
+        shares[commonest] = 1 - sum(shares.values(), fmpq(0))
+        return {classes: fraction(shares[classes]) for classes in sorted(shares)}
+
+
+def decision_regions(
+    network: Network,
+    domain: Domain | None = None,
+    *,
+    winner: Literal["largest", "smallest"] = "largest",
+) -> Decisions:
+    """Divide a domain by the class that a network chooses.
+
+    Parameters
+    ----------
+    network
+        Class i is output i. A single output y is read as the scores (0, y), so class 1 wins
+        where y is positive. A trailing Softmax, LogSoftmax, Sigmoid or Tanh keeps the order of
+        the scores, and is allowed.
+    domain
+        By default the network's own box, or else all of Rⁿ.
+    winner
+        Which score wins.
+
+    Examples
+    --------
+    >>> import exactrelu as er
+    >>> net = er.Network([([[1], [-1]], [-1, -1], "relu")])
+    >>> found = er.decision_regions(net, er.Box([(-2, 4)]))
+    >>> found.shares, found.ties
+    ((Fraction(1, 2), Fraction(1, 6)), {(0, 1): Fraction(1, 3)})
+    """
+    if winner not in ("largest", "smallest"):
+        raise InputError(f"winner: expected 'largest' or 'smallest', got {winner!r}")
+    if network.trailing in _INCREASING or (
+        network.trailing in _NORMALISING and network.outputs > 1
+    ):
+        network = network.before_trailing()
+    network.require_values()
+    network, domain = network.on(domain)
+    sign = 1 if winner == "largest" else -1
+    rows = [{}] * (network.outputs == 1) + [{i: sign} for i in range(network.outputs)]
+    scores = AffineMap.sparse(rows, None, network.outputs).after(network.layers[-1].affine)
+    return Decisions(Partition(network, domain), scores)
+
+
+def _contest(classes: int) -> Iterator[Layer]:
+    """A layer for each class but the first, whose unit 0 is on where that class takes the lead.
+
+    Unit 0 is relu(score − best), unit 1 carries the best so far, and the rest carry the scores
+    still to come. That cuts far fewer cells than comparing every pair of classes would.
+    """
+    best, challenger, width = {0: 1}, 1, classes
+    for _ in range(classes - 1):
+        lead = {challenger: 1} | dict.fromkeys(best, -1)
+        rows = [lead, best, *({i: 1} for i in range(challenger + 1, width))]
+        units = [Activation.RELU, *[Activation.IDENTITY] * (len(rows) - 1)]
+        yield Layer(AffineMap.sparse(rows, None, width), units)
+        best, challenger, width = {0: 1, 1: 1}, 2, len(rows)
+
+
+class _Sum:
+    """A sum taken as a balanced tree.
+
+    Each cell brings new denominators, so adding them in turn would take quadratic time.
+    """
+
+    def __init__(self) -> None:
+        self._parts: list[tuple[int, fmpq]] = []
+
+    def add(self, value: fmpq) -> None:
+        terms = 1
+        while self._parts and self._parts[-1][0] == terms:
+            terms, value = 2 * terms, value + self._parts.pop()[1]
+        self._parts.append((terms, value))
+
+    @property
+    def total(self) -> fmpq:
+        return sum((value for _, value in reversed(self._parts)), fmpq(0))

@@ -1,0 +1,62 @@
+"""The difference of two networks as one network, with what they share cancelled."""
+
+from collections.abc import Hashable, Sequence
+
+from flint import fmpq
+
+from exactrelu.arithmetic import AffineMap, Row
+from exactrelu.network import Activation, Layer, Network, compose, parallel
+
+
+def difference(first: Network, second: Network) -> Network:
+    """The network x ↦ first(x) − second(x).
+
+    A unit that both have, in any position and up to a positive factor, appears once. One that
+    then has no effect on the outputs is left out, so it splits no region.
+    """
+    size = first.outputs
+    subtract = AffineMap.sparse(({i: 1, size + i: -1} for i in range(size)), None, 2 * size)
+    whole = compose(parallel(first, second, shared_input=True), Network([subtract]))
+    layers = list(whole.layers)
+    for k in range(len(layers) - 1):
+        layers[k], expansion = _without_repeats(layers[k])
+        layers[k + 1] = Layer(layers[k + 1].affine.after(expansion), layers[k + 1].units)
+    for k in reversed(range(len(layers) - 1)):
+        layers[k : k + 2] = _without_unread(*layers[k : k + 2])
+    return Network(layers)
+
+
+def _without_repeats(layer: Layer) -> tuple[Layer, AffineMap]:
+    """A layer's distinct units, and the map from their values to those of all its units."""
+    kept: list[int] = []
+    known: dict[Hashable, tuple[int, fmpq]] = {}
+    expansion: list[Row] = []
+    affine = layer.affine
+    for unit, (row, bias) in enumerate(zip(affine.rows, affine.offsets, strict=True)):
+        kind, inputs = layer.units[unit], sorted(row)
+        scale = abs(row[inputs[0]]) if row else fmpq(1)
+        # Text, because hashing an fmpq is slower than printing it.
+        key = kind, tuple(inputs), str([bias / scale, *(row[j] / scale for j in inputs)])
+        place, kept_scale = known.setdefault(key, (len(kept), scale))
+        if place == len(kept):
+            kept.append(unit)
+        expansion.append({place: fmpq(1) if kind == Activation.STEP else scale / kept_scale})
+    return _selected(layer, kept), AffineMap.sparse(expansion, None, len(kept))
+
+
+def _without_unread(layer: Layer, following: Layer) -> tuple[Layer, Layer]:
+    read = sorted(set().union(*following.affine.rows))
+    place = {unit: i for i, unit in enumerate(read)}
+    rows = ({place[j]: weight for j, weight in row.items()} for row in following.affine.rows)
+    reader = AffineMap.sparse(rows, following.affine.offsets, len(read) or 1)
+    # A layer cannot be empty, so it may have to keep a unit that does nothing.
+    idle = Layer(AffineMap.sparse([{}], None, layer.affine.inputs), Activation.IDENTITY)
+    return _selected(layer, read) if read else idle, Layer(reader, following.units)
+
+
+def _selected(layer: Layer, units: Sequence[int]) -> Layer:
+    affine = layer.affine
+    rows, biases = [affine.rows[i] for i in units], [affine.offsets[i] for i in units]
+    return Layer(
+        AffineMap.sparse(rows, biases, affine.inputs), bytes(layer.units[i] for i in units)
+    )

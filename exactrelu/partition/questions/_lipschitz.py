@@ -1,0 +1,141 @@
+"""The Lipschitz constant."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+
+from exactrelu.arithmetic import Enclosure, fraction
+from exactrelu.domains import Domain, Slice
+from exactrelu.errors import InputError, LimitError
+from exactrelu.network import Network
+
+from .._cells import Cell, list_cells
+from .._exact import ExactForms, Forms
+from .._region import Partition, Point, Region
+from ._faces import face_regions, probes
+from ._norms import SingularValue, max_norm, one_norm
+
+DIGITS = 10_000
+"""Decimals to which the 2-norm's constant may be asked for."""
+
+
+@dataclass(frozen=True)
+class Lipschitz:
+    """The least L with ‖f(x) − f(y)‖ ≤ L‖x − y‖ for all x and y in a domain.
+
+    Attributes
+    ----------
+    slope
+        The largest operator norm of a region's linear map: a Fraction in the 1 and max norms,
+        an Enclosure in the 2-norm.
+    region
+        The first region with that slope.
+    jump_at
+        An input at which a Step makes the function jump, or None if it is continuous.
+    """
+
+    slope: Fraction | Enclosure
+    region: Region
+    jump_at: Point | None
+
+    @property
+    def constant(self) -> Fraction | Enclosure | None:
+        """L, which is the slope, or None if the function jumps and no L will do."""
+        return self.slope if self.jump_at is None else None
+
+
+def lipschitz(
+    network: Network,
+    domain: Domain | None = None,
+    norm: Literal[1, 2, "max"] = 2,
+    *,
+    digits: int = 30,
+) -> Lipschitz:
+    """Find a network's Lipschitz constant on a domain.
+
+    Parameters
+    ----------
+    network
+        Any network without a trailing smooth function.
+    domain
+        By default the network's own box, or else all of Rⁿ. On a flat domain only directions
+        within it count. On a slice, distances are between the network's inputs, not between
+        their coordinates t.
+    norm
+        The norm of both inputs and outputs.
+    digits
+        In the 2-norm, the enclosure is at most 10^−digits wide.
+
+    Examples
+    --------
+    >>> import exactrelu as er
+    >>> net = er.Network([([[1, -2]], [0]), ([[3]], [0])])
+    >>> for norm in (1, 2, "max"):
+    ...     print(er.lipschitz(net, norm=norm).constant)
+    6
+    [6.70820393249, 6.70820393250]
+    9
+    """
+    if norm not in (1, 2, "max"):
+        raise InputError(f"norm: expected 1, 2 or 'max', got {norm!r}")
+    if not 0 <= digits <= DIGITS:
+        raise LimitError(f"digits: must be from 0 to {DIGITS:,}, got {digits}")
+    network.require_values()
+    partition = Partition(*network.on(domain))
+    basis = _directions(partition, domain)
+    maps = _linear_maps(network, partition, basis)
+    slope: Fraction | Enclosure
+    if not basis.nrows():
+        cell, slope = next(maps)[0], Enclosure.of(0) if norm == 2 else Fraction()
+    elif norm == 2:
+        inverse_gram = (basis * basis.transpose()).inv()
+        values = ((SingularValue.largest(*linear, inverse_gram), cell) for cell, *linear in maps)
+        value, cell = max(values, key=lambda pair: pair[0])
+        slope = value.enclosure(digits)
+    else:
+        measure = one_norm(basis) if norm == 1 else max_norm(basis)
+        sizes = ((fmpq(measure(matrix)) / scale, cell) for cell, matrix, scale in maps)
+        size, cell = max(sizes, key=lambda pair: pair[0])
+        slope = fraction(size)
+    return Lipschitz(slope, Region(partition, cell), next(_jumps(partition), None))
+
+
+def _directions(partition: Partition, domain: Domain | None) -> fmpq_mat:
+    """The reduced echelon basis of the directions within a domain, as inputs of the network."""
+    chart = partition.chart
+    vectors = [
+        *(column[:-1] for column in chart.embedding.transpose().tolist()[:-1]),
+        *chart.ignored,
+    ]
+    basis = fmpq_mat(len(vectors), chart.inputs, [entry for vector in vectors for entry in vector])
+    if isinstance(domain, Slice):
+        basis *= fmpq_mat(domain.embedding.integers[0].transpose().tolist()[:-1])
+    return basis.rref()[0]
+
+
+def _linear_maps(
+    network: Network, partition: Partition, basis: fmpq_mat
+) -> Iterator[tuple[Cell, fmpz_mat, fmpz]]:
+    """Each cell, with its linear map's values on the basis as columns, and their denominator."""
+    size = basis.nrows()
+    without_constant = fmpz_mat(
+        size + 1, size, [i == j for i in range(size + 1) for j in range(size)]
+    )
+    inputs, scale = basis.transpose().numer_denom()
+    forms = ExactForms(Forms(inputs * without_constant.transpose(), scale), network.layers)
+    for cell in list_cells(partition.problem):
+        patterns = cell.patterns + [0] * network.depth
+        matrix, one = forms.along(patterns[: network.depth])[-1]
+        yield cell, matrix * without_constant, one
+
+
+def _jumps(partition: Partition) -> Iterator[Point]:
+    """Points at which the function is not its limit from within some region."""
+    network = partition.network
+    for cell in list_cells(partition.problem) if network.has_steps else ():
+        region = Region(partition, cell)
+        for part in face_regions(network, region):
+            yield from (point for point in probes(part) if network(point) != region.affine(point))

@@ -1,0 +1,144 @@
+"""Exact operator norms of linear maps on a subspace.
+
+The subspace is the row space of ``basis``, a matrix in reduced echelon form, and lengths are
+those of the space around it. A map is given by its values on the rows, as the columns of an
+integer matrix. Outputs are measured in the same norm as inputs.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb
+from typing import TypeAlias
+
+from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
+
+from exactrelu.arithmetic import AffineMap, Enclosure, enclose, rational, rationals
+from exactrelu.domains import Polytope, Space
+from exactrelu.errors import LimitError
+from exactrelu.network import Network
+
+from .._region import regions
+
+DIRECTIONS = 100_000
+"""Candidates for the corners of the 1-norm's unit ball, on a flat that lies askew to the axes."""
+
+Norm: TypeAlias = Callable[[fmpz_mat], fmpq | fmpz]
+
+
+def one_norm(basis: fmpq_mat) -> Norm:
+    """The operator norm that the 1-norm induces."""
+    axes = _axes(basis)
+    if len(axes) == basis.nrows():
+        return lambda matrix: max(map(_sum_of_sizes, matrix.transpose().tolist()))
+    # The unit ball's corners lie on the rays of the arrangement in which a coordinate is zero.
+    if comb(len(axes), basis.nrows() - 1) > DIRECTIONS:
+        raise LimitError(
+            f"the 1-norm's unit ball may have over {DIRECTIONS:,} corners on this domain; "
+            "use the 2-norm, the max norm, or a slice through fewer points"
+        )
+    arrangement = Network([(axes, None, "relu")])
+    rays = {ray for cone in regions(arrangement, Space(basis.nrows())) for ray in cone.rays}
+    return _over_corners(rays, basis, _sum_of_sizes)
+
+
+def max_norm(basis: fmpq_mat) -> Norm:
+    """The operator norm that the max norm induces."""
+    axes = _axes(basis)
+    if len(axes) == basis.nrows():
+        return lambda matrix: max(map(_sum_of_sizes, matrix.tolist()))
+    ball = Polytope([*axes, *([-a for a in axis] for axis in axes)], [1] * 2 * len(axes))
+    (whole,) = regions(Network([AffineMap.identity(basis.nrows())]), ball)
+    return _over_corners(whole.vertices, basis, lambda vector: max(map(abs, vector)))
+
+
+def _axes(basis: fmpq_mat) -> list[list[fmpq]]:
+    """The coordinates that vary on the subspace, as linear forms on it."""
+    return [column for column in basis.transpose().tolist() if any(column)]
+
+
+def _sum_of_sizes(vector: Iterable[fmpz]) -> fmpz:
+    return sum(map(abs, vector), fmpz(0))
+
+
+def _over_corners(
+    corners: Iterable[Iterable[object]], basis: fmpq_mat, length: Callable[[list[fmpz]], fmpz]
+) -> Norm:
+    """A convex function is largest at a corner of the ball. One of each opposite pair will do."""
+    exact = (rationals(corner) for corner in corners)  # type: ignore[arg-type]
+    halves = [fmpq_mat([list(c)]).numer_denom()[0] for c in exact if next(filter(None, c)) > 0]
+    directions = fmpz_mat([half.entries() for half in halves])
+    integers, denominator = basis.numer_denom()
+    lengths = [fmpq(length(row), denominator) for row in (directions * integers).tolist()]
+
+    def norm(matrix: fmpz_mat) -> fmpq:
+        images = (directions * matrix.transpose()).tolist()
+        return max(length(image) / size for image, size in zip(images, lengths, strict=True))
+
+    return norm
+
+
+@dataclass(frozen=True)
+class SingularValue:
+    """The square root of the largest root of a monic polynomial whose roots are all real."""
+
+    polynomial: fmpq_poly
+
+    @classmethod
+    def largest(cls, matrix: fmpz_mat, scale: fmpz, inverse_gram: fmpq_mat) -> "SingularValue":
+        """That of ``matrix / scale``, on a basis with the given inverse Gram matrix."""
+        left, right = matrix * inverse_gram, matrix.transpose()
+        square = left * right if matrix.nrows() <= matrix.ncols() else right * left
+        return cls((square / scale**2).charpoly())
+
+    def __gt__(self, other: "SingularValue") -> bool:
+        # Nearly every comparison ends here: with no sign change, no root is above the floor.
+        if min(self.polynomial(fmpq_poly([other._floor, 1])).coeffs()) >= 0:
+            return False
+        return _exceeds(self._minimal, other._minimal)
+
+    def enclosure(self, digits: int) -> Enclosure:
+        """Enclose the value, exactly if it is rational."""
+        if self._minimal.degree() == 1:
+            square = -self._minimal[0] / self._minimal[1]
+            if (root := fmpq(square.p.isqrt(), square.q.isqrt())) ** 2 == square:
+                return Enclosure.of(root)
+        # The last rise in precision covers a value with that many digits before the point.
+        magnitude = self._floor.ceil().bit_length() // 2
+
+        def compute() -> arb:
+            with ctx.workprec(ctx.prec + magnitude):
+                return _largest_root(self._minimal).nonnegative_part().sqrt()
+
+        return enclose(compute, digits)
+
+    @cached_property
+    def _minimal(self) -> fmpq_poly:
+        """The irreducible factor that has the largest root."""
+        best, *others = (factor for factor, _ in self.polynomial.factor()[1])
+        for factor in others:
+            best = factor if _exceeds(factor, best) else best
+        return best
+
+    @cached_property
+    def _floor(self) -> fmpq:
+        """A rational that is just below the square of the value, or equal to it."""
+        return rational(Enclosure.of(_largest_root(self._minimal)).lower)
+
+
+def _exceeds(first: fmpq_poly, second: fmpq_poly) -> bool:
+    """Compare the largest roots of irreducible polynomials. Unequal ones share no root."""
+    if first.gcd(second).degree() > 0:
+        return False
+    bits = 64
+    while True:
+        with ctx.workprec(bits):
+            left, right = _largest_root(first), _largest_root(second)
+        if not left.overlaps(right):
+            return bool(left > right)
+        bits *= 2
+
+
+def _largest_root(polynomial: fmpq_poly) -> arb:
+    # The balls are disjoint and on the real line, so their order is certain.
+    return max(root.real for root, _ in polynomial.complex_roots())
