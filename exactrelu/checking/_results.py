@@ -187,6 +187,9 @@ class StatementResult:
 
     Attributes
     ----------
+    established
+        The script's account of what its checks show. Empty if they ran on other instances
+        than its own, or if a verdict was not the expected one.
     skipped
         Why the statement does not apply to the user's network, if it does not.
     """

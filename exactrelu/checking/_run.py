@@ -166,8 +166,8 @@ def _run(statement: Statement, request: _Request) -> StatementResult:
         statement.title,
         tuple(statement.rests_on),
         statement.idea,
-        statement.established,
-        statement.not_established,
+        established="",
+        not_established=statement.not_established,
         readings=(),
     )
     readings = [r for r in statement.readings if request.network is None or r.network_cases]
@@ -175,11 +175,13 @@ def _run(statement: Statement, request: _Request) -> StatementResult:
         lack = "has no readings" if request.network is None else "does not apply to a given network"
         raise InputError(f"{statement.id} {lack}")
     try:
-        return replace(described, readings=tuple(_read(statement, r, request) for r in readings))
+        result = replace(described, readings=tuple(_read(statement, r, request) for r in readings))
     except InputError as error:
         if request.network is not None and request.skip_unfit:
             return replace(described, skipped=str(error))
         raise type(error)(f"{statement.id}: {error}").with_traceback(error.__traceback__) from None
+    as_written = request.network is None and not request.settings and result.as_expected
+    return replace(result, established=statement.established) if as_written else result
 
 
 def _read(statement: Statement, reading: Reading, request: _Request) -> ReadingResult:

@@ -11,7 +11,7 @@ n = sympy.Symbol("n", positive=True, integer=True)
 
 @pytest.fixture
 def statement():
-    claim = Statement("claim", "Powers of two outgrow squares")
+    claim = Statement("claim", "Powers of two outgrow squares", established="From 4 on.")
     for kind, over, thorough, expect in [
         ("printed", Grid(n=[3]), None, "refuted"),
         ("repaired", Grid(n=[4, 5]), Grid(n=[5, 6]), "verified"),
@@ -76,6 +76,13 @@ def test_settings_spare_controls_and_let_a_false_reading_hold(statement):
     assert swept(result) == [[10], [10], [3]]
     assert (result.verdict, result.as_expected) == ("verified", True)
     assert not check(statement, settings={"n": 3}).as_expected
+
+
+def test_a_scripts_account_stands_only_for_its_own_successful_run(statement):
+    assert check(statement).established == "From 4 on."
+    assert check(statement, settings={"n": 10}).established == ""
+    statement.readings[1].grid = Grid(n=[3])
+    assert check(statement).established == ""
 
 
 def test_a_network_needs_a_reading_that_applies(statement):

@@ -80,26 +80,33 @@ def check(
 
 
 def _print_summary(results: "list[StatementResult]") -> None:
-    rows = [
-        (result.id if i == 0 else "", r.kind, _verdict(r), r.covers, result.title if i == 0 else "")
-        for result in results
-        for i, r in enumerate(result.readings)
-    ]
-    print_table(("statement", "reading", "verdict", "covers", "about"), rows)
-    surprises = sum(not r.as_expected for result in results for r in result.readings)
+    readings = [reading for result in results for reading in result.readings]
+    present = {reading.kind for reading in readings}
+    kinds = [kind for kind in ("printed", "repaired", "sharpened", "control") if kind in present]
+    rows = [(each.id, *(_verdict(each, kind) for kind in kinds), each.title) for each in results]
+    print_table(("statement", *kinds, "about"), rows)
     say()
-    say(
-        f"{surprises} of {len(rows)} verdicts not as expected." if surprises else "All as expected."
-    )
-    if any(r.kind == "control" for result in results for r in result.readings):
+    met = sum(reading.as_expected for reading in readings)
+    say(f"Readings with the expected verdict: {met} of {len(readings)}.")
+    if symbolic := sum(reading.coverage == "all parameters" for reading in readings):
+        say(f"Algebraic ones, decided for all parameters: {symbolic}.")
+    if symbolic < len(readings):
+        say("A verdict on instances covers those alone; checking a statement by name lists them.")
+    if "control" in present:
         say("A control is a false claim, which the same code must refute.")
 
 
-def _verdict(reading: "ReadingResult") -> Styled:
-    if not reading.as_expected:
-        return Styled(f"{reading.verdict}, expected {reading.expected or 'a decision'}", "bold red")
-    colour = "green" if reading.verdict == "verified" else "yellow"
-    return Styled(reading.verdict, "dim" if reading.kind == "control" else colour)
+def _verdict(result: "StatementResult", kind: str) -> Styled:
+    """The verdict on all the readings of one kind, unless one of them is a surprise."""
+    from exactrelu.checking import Verdict
+
+    readings = [reading for reading in result.readings if reading.kind == kind]
+    for each in readings:
+        if not each.as_expected:
+            return Styled(f"{each.verdict}, expected {each.expected or 'a decision'}", "bold red")
+    verdict = Verdict.of_all(reading.verdict for reading in readings)
+    colour = "green" if verdict is Verdict.VERIFIED else "yellow"
+    return Styled(verdict if readings else "", "dim" if kind == "control" else colour)
 
 
 def _print_statement(result: "StatementResult", verbose: bool) -> None:
