@@ -46,12 +46,13 @@ class Dice:
     @property
     def climb(self) -> fmpq:
         """The total height of all stairs."""
-        return self.spacing * sum(fmpq(len(law) - 1, 1 << b) for b, law in enumerate(self.laws))
+        heights = (fmpq(len(law) - 1, 1 << b) for b, law in enumerate(self.laws))
+        return self.spacing * sum(heights, fmpq(0))
 
     @property
     def grain(self) -> fmpq:
         """The width of the uniform term."""
-        return self.spacing / 2 ** len(self.flips)
+        return self.spacing / (1 << len(self.flips))
 
     @property
     def reach(self) -> fmpq:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import partial
 from itertools import count
 
@@ -38,6 +39,8 @@ _POLYLINE_AIM = 0.94
 
 _SHARP_CONSTANT = 9 * math.gamma(2 / 3) ** 3 / (8 * math.sqrt(2 * math.pi))
 _DISTANCE_DIGITS = 20
+
+_Parameters = dict[str, int | Fraction]
 
 
 def shallow_cdf(eps: fmpq, guarantee: str = CDF) -> Iterator[Plan]:
@@ -118,8 +121,7 @@ def dice(eps: fmpq) -> Iterator[Plan]:
 
     def certify(shape: Shape) -> Certified:
         network = shape.dice(float(eps)).network()
-        chosen = {"radius": shape.radius, "dice": len(shape.flips) + 1}
-        parameters = {"spacing": fraction(shape.spacing), **chosen}
+        parameters: _Parameters = {"spacing": fraction(shape.spacing), "radius": shape.radius}
         return Certified(network, dice_error(network), TO_NORMAL, "dice", parameters)
 
     for shape in map(smallest_shape, _aims(eps)):
@@ -132,7 +134,7 @@ def fold(eps: fmpq) -> Iterator[Plan]:
     def certify(plan: Fold) -> Certified:
         network = plan.network()
         distance = _distance(network, measures.Normal(), measures.Uniform())
-        parameters = {"width": fraction(plan.width), "folds": plan.folds}
+        parameters: _Parameters = {"width": fraction(plan.width), "folds": plan.folds}
         return Certified(network, distance.upper, TO_UNIFORM, "fold", parameters)
 
     for plan in map(smallest_fold, _aims(eps)):
@@ -156,7 +158,7 @@ def _shallow(plan: Plan) -> Plan:
 
 
 def _distance(
-    network: Network, noise: "measures.Uniform | measures.Normal", target: "measures.Law"
+    network: Network, noise: measures.Uniform | measures.Normal, target: measures.Law
 ) -> Enclosure:
     return measures.wasserstein(measures.pushforward(network, noise), target, _DISTANCE_DIGITS)
 
