@@ -14,7 +14,7 @@ from ._formula import Bell, Bells, Formula
 from ._signs import UNIT, ball_area
 
 HALVINGS = 50_000
-"""Halvings in one cell. What is left after that is bounded crudely."""
+"""Halvings in one cell. What is left then, or is finer than the precision, is bounded crudely."""
 
 _ZERO, _ONE = arb(0), arb(1)
 
@@ -56,14 +56,14 @@ class Area:
         half = (right - left) / 2
         slack = (self._allowance / (2 * half)).max(self._resolution).mid()
         area, halvings = _ZERO, 0
-        stretches = [(half, half)]
+        stretches = [(half, half, 0)]
         while stretches:
-            offset, radius = stretches.pop()
+            offset, radius, depth = stretches.pop()
             local = polynomial(arb_poly([offset, radius]))
             found = self._stretch(local, bells, left + offset, radius, slack)
-            if found is None and halvings < HALVINGS:
+            if found is None and halvings < HALVINGS and depth < ctx.prec:
                 halvings, radius = halvings + 1, radius / 2
-                stretches += (offset - radius, radius), (offset + radius, radius)
+                stretches += [(offset + step, radius, depth + 1) for step in (-radius, radius)]
             elif found is None:
                 bound = sum((abs(c) for _, c in bells), local(UNIT).abs_upper())
                 area += _ZERO.union(2 * radius * bound)

@@ -7,7 +7,7 @@ from flint import fmpq
 from exactrelu import partition
 from exactrelu.arithmetic import AffineMap, rational, rationals
 from exactrelu.domains import Box, Space
-from exactrelu.errors import InputError
+from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Activation, Network
 from exactrelu.partition._images import images
 
@@ -15,6 +15,12 @@ from ._formula import Bell, Formula, Term
 from ._law import Law
 from ._standard import Normal, Uniform
 from ._terms import cube_terms, normal_terms, segment_terms, simplex_terms
+
+INPUTS = 8
+"""Inputs of a network whose regions are triangulated. The bare n-cube makes n! simplices."""
+
+SIMPLICES = 500_000
+"""Simplices in all the regions together."""
 
 
 def pushforward(network: Network, noise: Uniform | Normal) -> Law:
@@ -82,10 +88,30 @@ def _under_uniform(network: Network, low: fmpq, high: fmpq) -> Iterable[Term]:
 
 
 def _over_regions(network: Network, cube: Box) -> Iterator[Term]:
+    if network.inputs > INPUTS:
+        raise LimitError(
+            f"a law is covered for {INPUTS} inputs, or more if no unit switches on the cube; "
+            f"this network has {network.inputs}, and units that switch"
+        )
+    # Counting is far quicker than triangulating, so a hopeless network is refused early.
+    counted = partition.count(network, cube, workers=1, progress=_require_few_simplices)
+    _require_few_simplices(counted.regions)
+    simplices = 0
     for region in partition.regions(network, cube):
-        for vertices, share in region.simplices():
-            values = [region.affine.apply(rationals(vertex))[0] for vertex in vertices]
-            yield from simplex_terms(values, rational(share))
+        triangulation = region.simplices()
+        simplices += len(triangulation)
+        _require_few_simplices(simplices)
+        values = {vertex: region.affine.apply(rationals(vertex))[0] for vertex in region.vertices}
+        for vertices, share in triangulation:
+            yield from simplex_terms([values[vertex] for vertex in vertices], rational(share))
+
+
+def _require_few_simplices(simplices: int) -> None:
+    if simplices > SIMPLICES:
+        raise LimitError(
+            f"the network's regions make more than {SIMPLICES:,} simplices; "
+            "take a smaller network or narrower noise"
+        )
 
 
 def _affine_on_cube(network: Network, low: fmpq, high: fmpq) -> AffineMap | None:

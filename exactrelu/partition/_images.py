@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactrelu.network import Layer
 
-from ._curve import Curve, Knot, Track
+from ._curve import Curve, Knot, Track, paused_collector
 
 _Ends: TypeAlias = tuple[tuple[fmpq, ...], tuple[fmpq, ...]]
 
@@ -22,6 +22,7 @@ class Image(NamedTuple):
     copies: int
 
 
+@paused_collector()
 def images(layers: Sequence[Layer], low: fmpq, high: fmpq) -> list[Image]:
     """Return the images of the activation regions of [low, high], in no particular order.
 

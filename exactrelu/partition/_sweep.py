@@ -12,7 +12,7 @@ from exactrelu.domains import Box, Domain, Polytope, Space
 from exactrelu.errors import InputError
 from exactrelu.network import Layer, Network
 
-from ._curve import Curve, require_formulas, require_pieces
+from ._curve import Curve, paused_collector, require_formulas, require_pieces
 from ._images import folds, images
 
 _FORECAST_FROM = 4096
@@ -36,6 +36,7 @@ class Piece:
     intercepts: tuple[Fraction, ...]
 
 
+@paused_collector()
 def pieces(
     network: Network, domain: Domain | None = None, *, layer: int | None = None
 ) -> list[Piece]:

@@ -9,6 +9,7 @@ import pytest
 from flint import fmpq
 
 import exactrelu as er
+from exactrelu.measures import _pushforward
 from exactrelu.measures._formula import Formula
 from exactrelu.measures._terms import simplex_terms
 
@@ -71,6 +72,17 @@ def test_the_maximum_of_two_uniforms():
     assert (value(law.mean()), value(law.variance())) == (F(2, 3), F(1, 18))
     assert_encloses(law.quantile("1/2"), lambda: mpmath.sqrt(0.5))
     assert value(er.wasserstein(law, U)) == F(1, 6)
+
+
+def test_too_many_simplices_are_refused(monkeypatch):
+    monkeypatch.setattr(_pushforward, "SIMPLICES", 3)
+    with pytest.raises(er.LimitError, match="3 simplices"):
+        er.pushforward(er.compose(affine([1, 1, 1], -1), RELU), U)
+
+
+def test_a_step_of_two_inputs_has_two_atoms():
+    corner = er.Network([([[-1, -2]], [1], "step")])
+    assert value(er.wasserstein(er.pushforward(corner, U), er.Discrete([0, 1], [3, 1]))) == 0
 
 
 @pytest.mark.parametrize("weights", [[1, 1], [2, -3], [1, 0, -1], [1, 2, 5], [1, 1, -1, 2]])
@@ -184,6 +196,7 @@ def test_laws_show_and_pickle(law):
         (lambda: er.pushforward(er.Network([([[1]], [0])], trailing="Tanh"), U), "Tanh"),
         (lambda: er.pushforward(affine([2**k for k in range(40)]), U), "subset sums"),
         (lambda: er.pushforward(affine([1] * 501), U), "500 terms"),
+        (lambda: er.pushforward(er.compose(affine([1] * 9, -4), RELU), U), "8 inputs"),
         (lambda: er.wasserstein(RELU, Z), "first: expected a law"),
         (lambda: er.wasserstein(U, U, digits=-1), "digits"),
         (lambda: er.Uniform(1, 1), "low < high"),

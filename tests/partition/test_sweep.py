@@ -1,3 +1,4 @@
+import gc
 import random
 import runpy
 from fractions import Fraction
@@ -107,6 +108,7 @@ def test_a_wide_layer():
 def test_too_many_pieces_are_refused(domain):
     with pytest.raises(er.LimitError, match="2,000,000 pieces"):
         er.pieces(er.compose(*[TENT] * 200), domain)
+    assert gc.isenabled()
 
 
 @pytest.mark.parametrize(
