@@ -97,7 +97,7 @@ def total_cost(costs: Iterable[BoxCost]) -> Fraction:
     """Bound the cost of the product coupling: Jensen for matched mass, a sum for the rest."""
     matched, surplus = zip(*costs, strict=True)
     with ctx.workprec(PRECISION):
-        return Enclosure.of(root(sum(matched)) + sum(surplus)).upper
+        return Enclosure.of(root(sum(matched, arb(0))) + sum(surplus)).upper
 
 
 def root(square: arb) -> arb:

@@ -95,7 +95,7 @@ def _refinements(simplices: Sequence[Simplex], gap: Fraction) -> list[Enclosure]
             if best.converged or grid == finest:
                 break
             # The width falls about as grid^−1.5; aim a little past the gap.
-            excess = float(min(best.width / (gap * best.lower), 8)) if best.lower else 8
+            excess = float(best.width / max(gap * best.lower, best.width / 8))
             growth = min(1.1 * excess ** (2 / 3), 5 ** (1 / dimension), 2)
             grid = min(ceil(grid * growth), finest)
     return brackets

@@ -12,15 +12,13 @@ from flint import fmpq
 from exactrelu.arithmetic import Enclosure, Number, listed, rationals
 from exactrelu.errors import InputError, LimitError
 
+from .._accuracy import DIGITS, tolerance
 from ._image import Point
 from ._mesh import BigIntegers
 from ._proposal import network_simplex, north_west
 
 PAIRS = 4_000_000
 """Pairs of atoms, one from each law."""
-
-DIGITS = 1_000
-"""Digits that may be asked for."""
 
 _ROUNDS = 50
 _ARCS_PER_ATOM = 3
@@ -46,7 +44,7 @@ def discrete_distance(
     first_weights, second_weights
         Masses are in proportion to these; equal by default.
     digits
-        The enclosure is at most 10^−digits wide.
+        The enclosure is at most 10^−digits wide, or else is marked as not ``converged``.
 
     Examples
     --------
@@ -55,10 +53,7 @@ def discrete_distance(
     >>> discrete_distance([(0, 0), (1, 1)], [(0, 0)], first_weights=[3, 1])
     <Enclosure [0.353553390593, 0.353553390594]>
     """
-    if isinstance(digits, bool) or not isinstance(digits, int) or digits < 0:
-        raise InputError(f"digits: expected a whole number of at least 0, got {digits!r}")
-    if digits > DIGITS:
-        raise LimitError(f"digits: at most {DIGITS:,} are computed between sets of points")
+    accuracy = int(tolerance(digits).q)
     left, right = _atoms(first, first_weights, "first"), _atoms(second, second_weights, "second")
     dimension, other = len(next(iter(left))), len(next(iter(right)))
     if dimension != other:
@@ -68,11 +63,11 @@ def discrete_distance(
 
     denominator = lcm(*(int(x.q) for point in (*left, *right) for x in point))
     rounded = denominator.bit_length() > _DENOMINATOR_BITS
-    unit = 10**digits * 8 * dimension * (1 if rounded else denominator)
+    unit = accuracy * 8 * dimension * (1 if rounded else denominator)
     # Rounding both points down moves their difference by less than a step on each axis.
     blur = dimension if rounded else 0
     squares = _squared_distances(left, right, unit)
-    costs = np.frompyfunc(isqrt, 1, 1)(squares)
+    costs = np.asarray(np.frompyfunc(isqrt, 1, 1)(squares))
     total = lcm(*(int(mass.q) for mass in (*left.values(), *right.values())))
     supply, demand = (
         np.array([int((mass * total).p) for mass in law.values()], object) for law in (left, right)
@@ -86,9 +81,10 @@ def discrete_distance(
         lower = Fraction(f @ supply + g @ demand, total) - blur
         spent = sum(x * (costs[arc] + (costs[arc] ** 2 < squares[arc])) for arc, x in flows.items())
         upper = Fraction(spent, total) + blur
-        if converged := (upper - lower) * 10**digits <= unit:
+        if converged := (upper - lower) * accuracy <= unit:
             break
         arcs.update(enumerate(reduced.argmin(axis=1).tolist()))
+    converged = converged and (digits <= DIGITS or lower == upper)
     return Enclosure(max(lower, Fraction(0)) / unit, upper / unit, converged)
 
 

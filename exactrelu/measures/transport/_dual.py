@@ -12,8 +12,9 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ._mesh import MASS, Floats, Integers, Mesh, squares
+from ._mesh import MASS, Floats, Integers, Mesh, squares, tiles
 
 _FRACTION_BITS = 24
 _PAIRS_AT_ONCE = 2**19
@@ -28,8 +29,9 @@ class _Cover(NamedTuple):
     sizes: Integers
     centres: Integers
     radii: Integers
+    lowest: Integers
     highest: Integers
-    """The highest potential on each site."""
+    """The extremes of the potential on each site."""
 
 
 def lower_bound(mesh: Mesh, potentials: Floats) -> Fraction:
@@ -40,15 +42,8 @@ def lower_bound(mesh: Mesh, potentials: Floats) -> Fraction:
     # A constant shift changes nothing, and the best potentials differ by at most the diameter.
     steps = np.nan_to_num((potentials - potentials.max()) * mesh.unit)
     g = steps.clip(-mesh.diameter, 0).astype(np.int64)
-    # A crowded site is examined as a whole, so it takes a single potential.
-    crowded = (mesh.sizes > mesh.crowd).repeat(mesh.sizes)
-    g[crowded] = (np.add.reduceat(g[:, 0], mesh.starts) // mesh.sizes).repeat(mesh.sizes)[
-        crowded, None
-    ]
-
     cover, cells = _cover(mesh, g), len(mesh.centres)
-    batches = min(cells, 1 + cells * len(cover.vertices) // _PAIRS_AT_ONCE)
-    on_cube = sum(_corner_sum(b, mesh.half, cover) for b in np.array_split(mesh.centres, batches))
+    on_cube = sum(_tile_sum(mesh.centres[tile], mesh.half, cover) for tile in tiles(mesh.centres))
     # Mass that was rounded away lies somewhere, so it earns at least the least potential.
     lost = MASS - int(mesh.masses.sum())
     means = g.sum(axis=1) // g.shape[1]
@@ -57,17 +52,40 @@ def lower_bound(mesh: Mesh, potentials: Floats) -> Fraction:
     return mesh.length(max(total - mesh.blur, Fraction(0)))
 
 
-def _corner_sum(centres: Integers, half: int, cover: _Cover) -> int:
-    """Sum, over cells and their corners, a concave function that lies below h on the cell."""
-    dimension = centres.shape[1]
-    radius = isqrt(dimension * half**2) + 1
-    apart = squares(centres)[:, None] - 2 * centres @ cover.centres.T + squares(cover.centres)
-    # Any ceiling keeps the function concave. Sites that stay above it on a cell are skipped.
-    lowest = np.minimum.reduceat(cover.potentials.min(axis=1), cover.starts)
-    ceiling = (np.sqrt(apart) + (cover.radii - lowest)).min(axis=1).astype(np.int64) + radius
-    reach = (ceiling[:, None] + (cover.highest + cover.radii + radius)).clip(0, 2**31)
-    cell, site = np.nonzero(apart < reach * reach)
+def _tile_sum(centres: Integers, half: int, cover: _Cover) -> int:
+    """Rule out sites for a whole tile of cells, then for each cell, and sum over the corners."""
+    middle = (centres.min(axis=0) + centres.max(axis=0)) // 2
+    radius = isqrt(centres.shape[1] * half**2) + 1
+    spread = isqrt(int(squares(centres - middle).max())) + 1
+    highest, near = _screened(middle[None], radius + spread, cover, np.arange(len(cover.sizes)))
+    sites, total = np.flatnonzero(near), 0
+    pairs = len(centres) * int(cover.sizes[sites].sum())
+    for batch in np.array_split(centres, min(len(centres), 1 + pairs // _PAIRS_AT_ONCE)):
+        ceiling, near = _screened(batch, radius, cover, sites)
+        cell, site = np.nonzero(near)
+        total += _corner_sum(batch, half, cover, np.minimum(ceiling, highest), cell, sites[site])
+    return total
 
+
+def _screened(
+    centres: Integers, radius: int, cover: _Cover, sites: Integers
+) -> tuple[Integers, NDArray[np.bool_]]:
+    """Choose a ceiling for each ball, and mark the sites whose terms may fall below it there.
+
+    Any ceiling is sound, since the minimum with a constant is still concave and below h.
+    """
+    others, radii = cover.centres[sites], cover.radii[sites]
+    apart = squares(centres)[:, None] - 2 * centres @ others.T + squares(others)
+    terms = np.sqrt(apart) + (radii - cover.lowest[sites])
+    ceiling = terms.min(axis=1, initial=2**32).astype(np.int64) + radius
+    reach = (ceiling[:, None] + (cover.highest[sites] + radii + radius)).clip(0, 2**31)
+    return ceiling, apart < reach * reach
+
+
+def _corner_sum(
+    centres: Integers, half: int, cover: _Cover, ceiling: Integers, cell: Integers, site: Integers
+) -> int:
+    """Sum, over cells and their corners, the least of a ceiling and the listed sites' terms."""
     sizes = cover.sizes[site]
     simplex = np.repeat(cover.starts[site] + sizes - sizes.cumsum(), sizes) + np.arange(sizes.sum())
     cell = cell.repeat(sizes)
@@ -76,7 +94,7 @@ def _corner_sum(centres: Integers, half: int, cover: _Cover) -> int:
     at_centre = (np.einsum("pvi,pi->vp", offsets, u) - (g.T << _FRACTION_BITS)).min(axis=0)
 
     sums = np.zeros(len(centres), np.int64)
-    for corner in product((-half, half), repeat=dimension):
+    for corner in product((-half, half), repeat=centres.shape[1]):
         least = ceiling << _FRACTION_BITS
         np.minimum.at(least, cell, at_centre + u @ corner)
         sums += least >> _FRACTION_BITS
@@ -87,7 +105,7 @@ def _corner_sum(centres: Integers, half: int, cover: _Cover) -> int:
 def _directions(vectors: Floats) -> Integers:
     """Scale to just under unit length, in fixed point; zero wherever that fails."""
     scale = (2**_FRACTION_BITS - 1) / np.sqrt(squares(vectors)).clip(1)
-    u = (vectors * scale[:, None]).astype(np.int64).clip(-(2**30), 2**30)
+    u: Integers = (vectors * scale[:, None]).astype(np.int64).clip(-(2**30), 2**30)
     u[squares(u) > 4**_FRACTION_BITS] = 0
     return u
 
@@ -117,21 +135,35 @@ def _cover(mesh: Mesh, g: Integers) -> _Cover:
     high = np.maximum.reduceat(mesh.vertices.max(axis=1), starts)
     centres = (low + high) // 2
     radii = np.array([isqrt(square) + 1 for square in squares(high - centres).tolist()])
+    lowest = np.minimum.reduceat(g.min(axis=1), starts)
     highest = np.maximum.reduceat(g.max(axis=1), starts)
 
     vertices, g = mesh.vertices.copy(), g.copy()
     kept, crowded = np.ones(len(vertices), bool), mesh.sizes > mesh.crowd
     for start, size in zip(starts[crowded], mesh.sizes[crowded], strict=True):
-        points = mesh.vertices[start : start + size].reshape(-1, mesh.dimension)
-        first = points[squares(points - points[0]).argmax()]
-        last = points[squares(points - first).argmax()]
-        edge = last - first
-        shares = ((points - first) @ edge / max(edge @ edge, 1)).clip(0, 1)
-        steps = (shares * 2**_FRACTION_BITS).astype(np.int64)[:, None] * edge
-        feet = first + (steps >> _FRACTION_BITS)
-        vertices[start] = [first] + [last] * (order - 1)
-        # Thickness acts as a potential. The shift leaves a foot under a step off on each axis.
-        g[start] += isqrt(int(squares(points - feet).max())) + 1 + mesh.dimension
+        members = slice(start, start + size)
+        vertices[start], g[start] = _stand_in(
+            mesh.vertices[members].reshape(-1, mesh.dimension), g[members].ravel(), order
+        )
         kept[start + 1 : start + size] = False
     sizes = np.where(crowded, 1, mesh.sizes)
-    return _Cover(vertices[kept], g[kept], sizes.cumsum() - sizes, sizes, centres, radii, highest)
+    return _Cover(
+        vertices[kept], g[kept], sizes.cumsum() - sizes, sizes, centres, radii, lowest, highest
+    )
+
+
+def _stand_in(points: Integers, g: Integers, order: int) -> tuple[Integers, Integers]:
+    """A segment, as ``order`` vertices with potentials, whose term is below the whole hull's."""
+    first = squares(points - points[0]).argmax()
+    last = squares(points - points[first]).argmax()
+    offsets, edge = points - points[first], points[last] - points[first]
+    shares = ((offsets @ edge / max(edge @ edge, 1)).clip(0, 1) * 2**_FRACTION_BITS).astype(
+        np.int64
+    )
+    # Moving a point to its foot on the segment gains at most its distance and potential.
+    # The shift leaves a foot less than a step off on each axis.
+    apart = squares(offsets - (shares[:, None] * edge >> _FRACTION_BITS))
+    gained = g - g[first] - (shares * (g[last] - g[first]) >> _FRACTION_BITS)
+    raised = isqrt(int(apart.max())) + 1 + len(edge) + gained.max()
+    ends = [first] + [last] * (order - 1)
+    return points[ends], g[ends] + raised

@@ -4,7 +4,7 @@ Coordinates are at most 2²⁸ in magnitude and there are at most `DIMENSIONS` o
 every squared distance fits an int64. Sums weighted by mass use Python's integers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -25,8 +25,8 @@ DIMENSIONS = 6
 CELLS = 2**17
 """Cells in the cube."""
 
-WORK = 2**31
-"""Pairs of a cell's corner and a simplex."""
+WORK = 2**32
+"""Pairs of a cell's corner and a simplex; a cell counts as at least eight corners."""
 
 MASS = 2**60
 """The integer that stands for probability 1."""
@@ -106,7 +106,10 @@ class Mesh:
         # Per axis, a step each for the vertices, the centres, the sides and every bisection.
         blur = (3 + rounds) * (isqrt(dimension - 1) + 1)
         mesh = cls(centres, unit // (2 * grid), vertices[order], masses[order], starts, unit, blur)
-        if (2 * grid) ** dimension * int(np.minimum(mesh.sizes, mesh.crowd).sum()) > WORK:
+        if (
+            grid**dimension * max(2**dimension, 8) * int(np.minimum(mesh.sizes, mesh.crowd).sum())
+            > WORK
+        ):
             raise LimitError(f"the mesh has more than {WORK:,} pairs of a corner and a simplex")
         return mesh
 
@@ -157,6 +160,17 @@ class Mesh:
 def squares(vectors: NDArray[Any]) -> NDArray[Any]:
     """Squared lengths along the last axis."""
     return np.asarray(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def tiles(points: NDArray[Any], size: int = 256) -> Iterator[Integers]:
+    """Yield the indices of compact groups of points, so that far things are ruled out at once."""
+    pending = [np.arange(len(points))]
+    while pending:
+        if len(group := pending.pop()) <= size:
+            yield group
+        else:
+            axis = np.ptp(points[group], axis=0).argmax()
+            pending += np.array_split(group[points[group, axis].argsort(kind="stable")], 2)
 
 
 def _stretched(points: Floats) -> Floats:

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._mesh import MASS, Floats, Integers, Mesh, squares
+from ._mesh import MASS, Floats, Integers, Mesh, squares, tiles
 from ._primal import Plan
 
 _ARCS_PER_CELL = 5
 _ROUNDS = 12
-_PAIRS_AT_ONCE = 2**18
+_LEAST_MASS = 2**-34
 
 
 class Proposal(NamedTuple):
@@ -29,10 +29,15 @@ def propose(mesh: Mesh, coarser: Proposal | None, tolerance: float) -> Proposal:
     """
     from scipy.sparse import coo_array
 
-    centres, masses = mesh.centres / mesh.unit, mesh.site_masses / MASS
+    # The solver would give no flow, and so no usable potential, to a mass below its accuracy.
+    masses = (mesh.site_masses / MASS).clip(_LEAST_MASS)
+    centres, masses = mesh.centres / mesh.unit, masses / masses.sum()
     weight, first, second = mesh.moments
     weight = np.maximum(weight, 1)
     means = (first / weight[:, None]).astype(np.float64) / mesh.unit
+    # A site whose mass was rounded away has no mean, but still needs a potential.
+    empty = mesh.site_masses == 0
+    means[empty] = mesh.vertices[mesh.starts[empty], 0] / mesh.unit
     variances = ((second / weight).astype(np.float64) / mesh.unit**2 - squares(means)).clip(0)
     # With each site's spread as one more coordinate, the cost is a plain distance.
     spreads = np.sqrt(variances + mesh.dimension * (mesh.half / mesh.unit) ** 2 / 3)
@@ -49,7 +54,8 @@ def propose(mesh: Mesh, coarser: Proposal | None, tolerance: float) -> Proposal:
         offered = _cheapest(sites, cells, f, 2 + 2 * len(cells) // len(sites))[1]
         by_cell = np.arange(len(cells))[:, None] * len(sites) + nearest
         by_site = offered * len(sites) + np.arange(len(sites))[:, None]
-        arcs = np.unique(np.concatenate([arcs, by_cell.ravel(), by_site.ravel()]))
+        arcs = np.sort(np.concatenate([arcs, by_cell.ravel(), by_site.ravel()]))
+        arcs = arcs[np.diff(arcs, prepend=-1) > 0]
         i, j = np.divmod(arcs, len(sites))
         costs = coo_array((np.sqrt(squares(cells[i] - sites[j])), (i, j)), shape)
         flow, log = network_simplex(supply, masses, costs)
@@ -58,15 +64,36 @@ def propose(mesh: Mesh, coarser: Proposal | None, tolerance: float) -> Proposal:
         if f @ supply + g @ masses >= (1 - tolerance) * log["cost"]:
             break
     plan = Plan(flow.row, flow.col, flow.data)
+    potentials = _on_vertices(mesh, plan, sites, cells, g, tolerance * log["cost"])
+    return Proposal(plan, potentials, f, cells)
+
+
+def _on_vertices(
+    mesh: Mesh, plan: Plan, sites: Floats, cells: Floats, g: Floats, allowance: float
+) -> Floats:
+    """Extend each site's potential from its mean to its vertices."""
     # A potential rises along the rays that reach it. Following that slope across each site,
     # instead of holding it constant, makes the lower bound second order in the site's size.
     rays = sites[plan.sites] - cells[plan.cells]
-    slopes = np.zeros_like(means)
-    np.add.at(slopes, plan.sites, rays[:, :-1] * (plan.shares / np.sqrt(squares(rays)))[:, None])
-    slopes /= masses.clip(1 / MASS)[:, None]
+    pulls = np.zeros((len(sites), mesh.dimension + 2))
+    units = np.c_[rays / np.sqrt(squares(rays))[:, None], np.ones(len(rays))]
+    np.add.at(pulls, plan.sites, units * plan.shares[:, None])
+    pulls /= pulls[:, -1:].clip(1 / MASS)
+    slopes, spreads = pulls[:, :-2], sites[:, -1]
+    # The spread lengthened every ray, and raised the potential by as much.
+    g = g - spreads * pulls[:, -2] / 2
+
     site = np.arange(len(sites)).repeat(mesh.sizes)
-    offsets = mesh.vertices / mesh.unit - means[site, None]
-    return Proposal(plan, g[site, None] + np.einsum("svi,si->sv", offsets, slopes[site]), f, cells)
+    offsets = mesh.vertices / mesh.unit - sites[site, None, :-1]
+    # Sites outside the cube are large, and a potential too high on one spoils the bound however
+    # light the site is. Lower the lightest out of harm's way, as far as the allowance goes.
+    radii = np.sqrt(np.maximum.reduceat(squares(offsets).max(axis=1), mesh.starts))
+    margins = 3 * radii * (abs(sites[:, :-1] - 0.5).max(axis=1) > 1)
+    costs = margins * mesh.site_masses / MASS
+    cheapest = costs.argsort()
+    lowered = cheapest[costs[cheapest].cumsum() <= allowance]
+    g[lowered] -= margins[lowered]
+    return np.asarray(g[site, None] + np.einsum("svi,si->sv", offsets, slopes[site]))
 
 
 def network_simplex(supply: Floats, demand: Floats, costs: Any) -> tuple[Any, dict[str, Any]]:
@@ -94,11 +121,14 @@ def _cheapest(
     """For each point, the least distance minus potential, and the ``count`` best others."""
     from scipy.spatial.distance import cdist
 
-    count, rows = min(count, len(others)), max(1, _PAIRS_AT_ONCE // len(others))
+    count = min(count, len(others))
     least, best = np.empty(len(points)), np.empty((len(points), count), np.int64)
-    for start in range(0, len(points), rows):
-        reduced = cdist(points[start : start + rows], others)
-        reduced -= potentials
-        least[start : start + rows] = reduced.min(axis=1)
-        best[start : start + rows] = reduced.argpartition(count - 1, axis=1)[:, :count]
+    for tile in tiles(points, 8 + 256 * len(points) // (len(points) + len(others))):
+        middle = points[tile].mean(axis=0, keepdims=True)
+        rough = cdist(middle, others)[0] - potentials
+        slack = 2 * cdist(middle, points[tile]).max()
+        near = np.flatnonzero(rough <= np.partition(rough, count - 1)[count - 1] + slack)
+        reduced = cdist(points[tile], others[near]) - potentials[near]
+        least[tile] = reduced.min(axis=1)
+        best[tile] = near[reduced.argpartition(count - 1, axis=1)[:, :count]]
     return least, best

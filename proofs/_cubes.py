@@ -1,0 +1,202 @@
+"""What Theorems 1 to 4 share: their formulas, and measurements of maps between cubes."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from math import comb, prod
+
+import mpmath
+import numpy as np
+import sympy
+from sympy import Eq, Le, ceiling, floor, gamma, pi, sqrt
+
+import exactrelu as er
+from exactrelu.checking import Case, Inconclusive, evaluate
+from exactrelu.constructions import space_filling
+from exactrelu.domains import Domain
+from exactrelu.measures.transport import box_coupling, range_distance
+
+n, d, N, L, N_A = sympy.symbols("n d N L N_A", positive=True, integer=True)
+W, nodes, hidden, overshoot = sympy.symbols("W nodes hidden overshoot", nonnegative=True)
+
+
+def ball_volume(dimension: sympy.Expr) -> sympy.Expr:
+    """The volume of the unit ball."""
+    return pi ** (dimension / 2) / gamma(dimension / 2 + 1)
+
+
+CONSTANT = (d - n) / (d - n + 1) * (ball_volume(n) * ball_volume(d - n)) ** (-1 / (d - n))
+"""The constant k of Theorem 3, which the paper leaves unnamed."""
+
+CUBE_CONSTANT = CONSTANT * (sqrt(d) / 2) ** (-n / (d - n))
+"""The constant k of Theorem 4: the unit cube has volume 1 and radius √d/2."""
+
+FROM_PIECES = CUBE_CONSTANT * N_A ** (-1 / (d - n))
+"""Theorem 3's bound for the unit cube."""
+
+FROM_BUDGET = sqrt(d) * floor((N - d * L) / (n * L)) ** -floor(L / ceiling((d - n) / n))
+"""Theorem 2's bound, and with n = 1 Theorem 1's."""
+
+
+def as_printed(bound: sympy.Expr) -> dict[str, sympy.Rel]:
+    """The relations that `best_network` supplies."""
+    return {"distance": Le(W, bound), "a network exists": n + d <= N}
+
+
+def as_repaired(bound: sympy.Expr) -> dict[str, sympy.Rel]:
+    """The relations that `built_network` supplies."""
+    return {
+        "distance": Le(W, bound),
+        "nodes": nodes <= N,
+        "layers": Le(hidden, L),
+        "range": Eq(overshoot, 0),
+    }
+
+
+def best_network(inputs: int, outputs: int, budget: int, maps: int) -> Case | None:
+    """Enclose the least distance over all networks within ``budget`` nodes and ``maps`` layers."""
+    if not _meets_hypotheses(inputs, outputs, budget, maps):
+        return None
+    if budget < inputs + outputs:
+        return Case({n: inputs}, only=["a network exists"], note="the ends alone overrun N")
+    if _bound_is_infinite(inputs, outputs, budget, maps):
+        return Case({n: inputs}, only=["a network exists"], note="the bound is infinite")
+    built = space_filling(inputs, outputs, budget, maps - 1)
+    upper = box_coupling(built.network(), int(built.parameters["grid"]))
+    if (inputs, outputs, maps) == (1, 2, 1):
+        lower, why = evaluate(nearest_line()).lower, "every such network's range lies on a line"
+    else:
+        most = _most_pieces(inputs, budget - inputs - outputs, maps - 1)
+        lower = evaluate(FROM_PIECES, {n: inputs, d: outputs, N_A: most}).lower
+        why = f"every such network has N_A ≤ {most:,}, so Theorem 3 bounds W from below"
+    return Case({W: er.Enclosure(lower, upper), n: inputs}, note=why)
+
+
+def built_network(inputs: int, outputs: int, budget: int, layers: int) -> Case | None:
+    """Build the network with ``layers`` hidden layers, and measure it from its weights."""
+    if not _meets_hypotheses(inputs, outputs, budget, layers) or budget < inputs + outputs:
+        return None
+    built = space_filling(inputs, outputs, budget, layers)
+    network = built.network()
+    values = {n: inputs, nodes: network.nodes, hidden: network.depth - 1}
+    distance = er.Enclosure(Fraction(0), box_coupling(network, int(built.parameters["grid"])))
+    infinite = _bound_is_infinite(inputs, outputs, budget, layers)
+    return Case(
+        {**values, W: distance, overshoot: _overshoot(network)},
+        only=["nodes", "layers", "range"] if infinite else None,
+        note="the bound is infinite" if infinite else "",
+    )
+
+
+a = sympy.Symbol("a", positive=True)
+
+
+def line_distance() -> sympy.Expr:
+    """The mean distance from the square to a central line with unit normal (a, b), a ≥ b ≥ 0."""
+    x, y = sympy.symbols("x y", real=True)
+    half, b = sympy.Rational(1, 2), sqrt(1 - a**2)
+    # Since a ≥ b, the line crosses every horizontal section of the square.
+    signed, crossing = a * x + b * y, -b * y / a
+    section = sympy.Integral(signed, (x, crossing, half)) - sympy.Integral(
+        signed, (x, -half, crossing)
+    )
+    return sympy.Integral(section, (y, -half, half))
+
+
+def nearest_line() -> sympy.Expr:
+    """The least mean distance from the square to a line, which Theorem 1 shows a diagonal has."""
+    return sympy.simplify(line_distance().doit().subs(a, 1 / sqrt(2)))
+
+
+def quadrature(integrand: sympy.Expr, variable: sympy.Symbol, end: sympy.Expr) -> Fraction:
+    """Estimate an integral from 0 to ``end`` with mpmath, as a second opinion."""
+    with mpmath.workdps(25):
+        function = sympy.lambdify(variable, integrand, "mpmath")
+        return Fraction(str(mpmath.quad(function, [0, sympy.N(end, 25)])))
+
+
+def examples(
+    inputs: int, outputs: int, budget: int, layers: int
+) -> Iterator[tuple[str, er.Network]]:
+    """The space-filling network of a budget, and a seeded random network of the same shape."""
+    if not 0 < inputs < outputs <= budget - inputs:
+        return
+    network = space_filling(inputs, outputs, budget, layers).network()
+    yield "space-filling", network
+    rng, widths = np.random.default_rng(budget), network.widths
+    weights = [rng.integers(-8, 9, shape) / 8 for shape in zip(widths[1:], widths, strict=False)]
+    yield "random", er.Network([(w, rng.integers(0, 5, len(w)) / 8) for w in weights])
+
+
+@lru_cache(maxsize=32)
+def measured(network: er.Network, domain: Domain | None) -> dict[sympy.Expr, er.Enclosure | int]:
+    """A network's sizes, and an enclosure of W whose lower end holds for every input law.
+
+    The lower end is a verified distance to the range, which uses none of the theorems.
+    """
+    if network.inputs >= network.outputs:
+        raise er.InputError(
+            f"needs more outputs than inputs, but the network has {network.inputs} inputs "
+            f"and {network.outputs} outputs"
+        )
+    network = _on_unit_cube(network, domain)
+    coupled = box_coupling(network, 1)
+    pieces = er.count_regions(network, er.Box.cube(network.inputs), workers=1)
+    # Cells must be smaller than the gaps that so many pieces can leave.
+    grid = 6 + 6 * round(pieces ** (1 / (network.outputs - network.inputs)))
+    return {
+        W: er.Enclosure(range_distance(network, grid), coupled),
+        n: network.inputs,
+        d: network.outputs,
+        N: network.nodes,
+        L: network.depth,
+        N_A: pieces,
+    }
+
+
+def _on_unit_cube(network: er.Network, domain: Domain | None) -> er.Network:
+    """Fold a box of noise into the first layer, which changes neither N nor L."""
+    if domain is None:
+        return network
+    network, box = network.on(domain)
+    if not isinstance(box, er.Box):
+        raise er.InputError("the noise must be uniform on a box; by default it is the unit cube")
+    sides = [{i: high - low} for i, (low, high) in enumerate(box.bounds)]
+    stretch = er.AffineMap.sparse(sides, [low for low, _ in box.bounds], box.inputs)
+    return er.compose(er.Network([stretch]), network)
+
+
+def _meets_hypotheses(inputs: int, outputs: int, budget: int, layers: int) -> bool:
+    return 0 < inputs < outputs and 0 < outputs * layers < budget
+
+
+def _bound_is_infinite(inputs: int, outputs: int, budget: int, layers: int) -> bool:
+    """Whether the bound is a negative power of zero."""
+    return budget < (outputs + inputs) * layers and inputs * (layers + 1) >= outputs
+
+
+def _most_pieces(inputs: int, units: int, layers: int) -> int:
+    """Bound the pieces of every network with so many hidden units and layers, or fewer.
+
+    A layer of w units cuts each piece into at most C(w + n, n). That is log-concave in w, so
+    the product over the layers is largest when their widths are as equal as they can be.
+    """
+    return prod(comb((units + i) // layers + inputs, inputs) for i in range(layers))
+
+
+def _overshoot(network: er.Network) -> Fraction:
+    """How far an output leaves [0, 1], for a network whose outputs read one input each."""
+    sources = [{i} for i in range(network.inputs)]
+    for layer in network.layers:
+        sources = [set().union(*(sources[j] for j in row)) for row in layer.affine.rows]
+    if max(map(len, sources)) > 1:
+        raise Inconclusive("an output reads several inputs, so the diagonal may miss its extremes")
+    diagonal = er.compose(er.Network([er.AffineMap([[1]] * network.inputs)]), network)
+    values = [
+        slope * end + intercept
+        for piece in er.pieces(diagonal, er.Box.cube(1))
+        for slope, intercept in zip(piece.slopes, piece.intercepts, strict=True)
+        for end in (piece.left, piece.right)
+        if end is not None
+    ]
+    return max(max(values) - 1, -min(values), Fraction(0))

@@ -1,0 +1,68 @@
+"""The verified bounds must hold whatever the floating-point solver proposes."""
+
+import math
+
+import numpy as np
+import pytest
+
+from exactrelu.measures.transport._dual import lower_bound
+from exactrelu.measures.transport._image import image
+from exactrelu.measures.transport._mesh import Lattice, Mesh
+from exactrelu.measures.transport._primal import Plan, upper_bound
+from exactrelu.measures.transport._proposal import propose
+
+DISTANCE = 0.1591587167
+
+
+@pytest.fixture(scope="module", params=[2, 600], ids=["sparse", "crowded"])
+def mesh(request, polyline):
+    edges = request.param
+    points = [(i / edges, 1 - abs(1 - 2 * i / edges)) for i in range(edges + 1)]
+    return Mesh.of(Lattice.of(image(polyline(*points))), grid=24, side=1.5)
+
+
+@pytest.fixture(scope="module")
+def proposal(mesh):
+    return propose(mesh, None, 1e-4)
+
+
+def test_a_good_proposal_gives_tight_bounds(mesh, proposal):
+    lower, upper = lower_bound(mesh, proposal.vertex_potentials), upper_bound(mesh, proposal.plan)
+    assert 0.9 * DISTANCE < lower < DISTANCE < upper < 1.05 * DISTANCE
+
+
+@pytest.mark.parametrize("noise", [1e-4, 1e-2, 1, 1e30])
+def test_any_potentials_give_a_lower_bound(mesh, proposal, noise):
+    rng, g = np.random.default_rng(0), proposal.vertex_potentials
+    for potentials in (g + noise * rng.normal(size=g.shape), g * (1 + noise), g * math.nan):
+        assert 0 <= lower_bound(mesh, potentials) < DISTANCE
+
+
+@pytest.mark.parametrize("scale", [0, 0.5, 1 + 1e-6, 2, -1, 1e30, math.nan])
+def test_a_plan_with_wrong_marginals_gives_an_upper_bound(mesh, proposal, scale):
+    plan = proposal.plan
+    assert upper_bound(mesh, plan._replace(shares=plan.shares * scale)) > DISTANCE
+
+
+def test_sending_each_cell_to_its_nearest_site_overdraws_and_is_charged(mesh):
+    sites = mesh.vertices[mesh.starts].mean(axis=1)
+    nearest = np.linalg.norm(mesh.centres[:, None] - sites, axis=2).argmin(axis=1)
+    cells = np.arange(len(nearest))
+    assert upper_bound(mesh, Plan(cells, nearest, np.full(len(cells), 1 / len(cells)))) > 0.3
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_lower_bound_stays_below_the_dual_value_that_it_stands_for(polyline, seed):
+    rng = np.random.default_rng(seed)
+    points = rng.random((rng.choice([3, 200]), 2)) * rng.choice([0.2, 1, 2])
+    mesh = Mesh.of(Lattice.of(image(polyline(*points))), grid=20, side=1.5)
+    slope = rng.normal(size=2) / 2
+    vertices = mesh.vertices / mesh.unit
+
+    shares = np.linspace(0, 1, 200 if len(points) == 3 else 12)[:, None, None]
+    curve = (points[:-1] + shares * (points[1:] - points[:-1])).reshape(-1, 2)
+    cube = (np.indices((40, 40)).reshape(2, -1).T + 0.5) / 40
+    h = (np.linalg.norm(cube[:, None] - curve, axis=2) - curve @ slope).min(axis=1)
+    dual = h.mean() + (curve @ slope).mean()
+
+    assert lower_bound(mesh, vertices @ slope) <= max(dual, 0) + 3e-4
