@@ -1,7 +1,7 @@
 """``exactrelu graph``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ import exactrelu as er
 from exactrelu.cli import _options as options
 from exactrelu.cli._answers import print_answers, print_documents, refuse_to_overwrite
 from exactrelu.cli._output import note, print_table
+
+if TYPE_CHECKING:
+    from networkx import Graph
 
 
 def graph(
@@ -42,11 +45,7 @@ def graph(
         for part in graphs
     ]
     if output is not None:
-        whole = graphs[0]
-        if len(graphs) > 1:
-            for index, part in enumerate(graphs, 1):
-                nx.set_node_attributes(part, index, "box")
-            whole = nx.disjoint_union_all(graphs)
+        whole = graphs[0] if len(graphs) == 1 else _side_by_side(graphs)
         with atomic_write(output) as file:
             nx.write_graphml(whole, file, named_key_ids=True)
         note(f"wrote {output}")
@@ -54,6 +53,18 @@ def graph(
         print_documents(domains, sizes)
     else:
         print_answers("Adjacency graph", domains, sizes, _show)
+
+
+def _side_by_side(graphs: "list[Graph]") -> "Graph":
+    """The graphs of several boxes as one, with regions and maximal regions numbered on."""
+    import networkx as nx
+
+    whole = nx.disjoint_union_all(graphs)
+    boxes = (box for box, part in enumerate(graphs, 1) for _ in part)
+    numbers: dict[tuple[int, int], int] = {}
+    for box, (_, node) in zip(boxes, whole.nodes(data=True), strict=True):
+        node.update(box=box, maximal=numbers.setdefault((box, node["maximal"]), len(numbers)))
+    return whole
 
 
 def _show(sizes: dict[str, int]) -> None:

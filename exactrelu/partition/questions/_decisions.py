@@ -9,13 +9,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactrelu.arithmetic import AffineMap, fraction, rational
+from exactrelu.arithmetic import AffineMap, fraction
 from exactrelu.domains import Domain
 from exactrelu.errors import InputError
 from exactrelu.network import Activation, Layer, Network
 
-from .._cells import list_cells
+from .._cells import Cell, list_cells
 from .._region import Partition, Point, Region
+from ._blocks import BalancedSum, blocks
 
 Classes: TypeAlias = tuple[int, ...]
 
@@ -56,12 +57,7 @@ class Decisions:
         self._problem = replace(partition.problem, layers=layers)
 
     def __iter__(self) -> Iterator[DecisionCell]:
-        frame = self._partition.network.depth
-        for cell in list_cells(self._problem):
-            rounds = enumerate(cell.patterns[frame + 1 :], 1)
-            leader = max((challenger for challenger, won in rounds if won & 1), default=0)
-            scores = cell.forms(frame).matrix.tolist()
-            classes = tuple([i for i, score in enumerate(scores) if score == scores[leader]])
+        for classes, cell in self._cells():
             yield DecisionCell(classes, Region(self._partition, cell))
 
     @property
@@ -79,27 +75,35 @@ class Decisions:
         """An input for each winner or tie that has volume. The domain may be unbounded."""
         return dict(sorted(self._survey[1].items()))
 
+    def _cells(self) -> Iterator[tuple[Classes, Cell]]:
+        frame = self._partition.network.depth
+        for cell in list_cells(self._problem):
+            rounds = enumerate(cell.patterns[frame + 1 :], 1)
+            leader = max((challenger for challenger, won in rounds if won & 1), default=0)
+            scores = cell.forms(frame).matrix.tolist()
+            yield tuple([i for i, score in enumerate(scores) if score == scores[leader]]), cell
+
     @cached_property
     def _survey(self) -> tuple[Counter[Classes], dict[Classes, Point]]:
-        """The number of cells with each outcome, and a point in the first."""
+        """The number of blocks with each outcome, and a point in the first."""
         counts: Counter[Classes] = Counter()
         examples = {}
-        for classes, region in self:
+        for classes, block in blocks(self._cells()):
             counts[classes] += 1
             if classes not in examples:
-                examples[classes] = region.interior_point
+                examples[classes] = Region(self._partition, block.cell).interior_point
         return counts, examples
 
     @cached_property
     def _shares(self) -> dict[Classes, Fraction]:
-        self._partition.volume  # noqa: B018 (refuses an unbounded domain before any search)
+        whole = self._partition.volume
         # Volumes cost far more than the search, so the commonest outcome gets what is left over.
         (commonest, _), *others = self._survey[0].most_common()
-        sums: defaultdict[Classes, _Sum] = defaultdict(_Sum)
-        for classes, region in self if others else ():
+        sums: defaultdict[Classes, BalancedSum] = defaultdict(BalancedSum)
+        for classes, block in blocks(self._cells()) if others else ():
             if classes != commonest:
-                sums[classes].add(rational(region.share))
-        shares = {classes: partial.total for classes, partial in sums.items()}
+                sums[classes].add(block.volume())
+        shares = {classes: partial.total / whole for classes, partial in sums.items()}
         shares[commonest] = 1 - sum(shares.values(), fmpq(0))
         return {classes: fraction(shares[classes]) for classes in sorted(shares)}
 
@@ -140,7 +144,9 @@ def decision_regions(
     network.require_values()
     network, domain = network.on(domain)
     sign = 1 if winner == "largest" else -1
-    rows = [{}] * (network.outputs == 1) + [{i: sign} for i in range(network.outputs)]
+    rows = [{i: sign} for i in range(network.outputs)]
+    if network.outputs == 1:
+        rows.insert(0, {})
     scores = AffineMap.sparse(rows, None, network.outputs).after(network.layers[-1].affine)
     return Decisions(Partition(network, domain), scores)
 
@@ -158,23 +164,3 @@ def _contest(classes: int) -> Iterator[Layer]:
         units = [Activation.RELU, *[Activation.IDENTITY] * (len(rows) - 1)]
         yield Layer(AffineMap.sparse(rows, None, width), units)
         best, challenger, width = {0: 1, 1: 1}, 2, len(rows)
-
-
-class _Sum:
-    """A sum taken as a balanced tree.
-
-    Each cell brings new denominators, so adding them in turn would take quadratic time.
-    """
-
-    def __init__(self) -> None:
-        self._parts: list[tuple[int, fmpq]] = []
-
-    def add(self, value: fmpq) -> None:
-        terms = 1
-        while self._parts and self._parts[-1][0] == terms:
-            terms, value = 2 * terms, value + self._parts.pop()[1]
-        self._parts.append((terms, value))
-
-    @property
-    def total(self) -> fmpq:
-        return sum((value for _, value in reversed(self._parts)), fmpq(0))

@@ -92,7 +92,10 @@ def lipschitz(
         cell, slope = next(maps)[0], Enclosure.of(0) if norm == 2 else Fraction()
     elif norm == 2:
         inverse_gram = (basis * basis.transpose()).inv()
-        values = ((SingularValue.largest(*linear, inverse_gram), cell) for cell, *linear in maps)
+        values = (
+            (SingularValue.largest(matrix, scale, inverse_gram), cell)
+            for cell, matrix, scale in maps
+        )
         value, cell = max(values, key=lambda pair: pair[0])
         slope = value.enclosure(digits)
     else:

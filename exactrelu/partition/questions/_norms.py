@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
-from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
+from flint import acb, arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
 
 from exactrelu.arithmetic import AffineMap, Enclosure, enclose, rational, rationals
 from exactrelu.domains import Polytope, Space
 from exactrelu.errors import LimitError
 from exactrelu.network import Network
 
-from .._region import regions
+from .._region import Point, regions
 
 DIRECTIONS = 100_000
 """Candidates for the corners of the 1-norm's unit ball, on a flat that lies askew to the axes."""
@@ -62,10 +62,10 @@ def _sum_of_sizes(vector: Iterable[fmpz]) -> fmpz:
 
 
 def _over_corners(
-    corners: Iterable[Iterable[object]], basis: fmpq_mat, length: Callable[[list[fmpz]], fmpz]
+    corners: Iterable[Point], basis: fmpq_mat, length: Callable[[list[fmpz]], fmpz]
 ) -> Norm:
     """A convex function is largest at a corner of the ball. One of each opposite pair will do."""
-    exact = (rationals(corner) for corner in corners)  # type: ignore[arg-type]
+    exact = (rationals(corner) for corner in corners)
     halves = [fmpq_mat([list(c)]).numer_denom()[0] for c in exact if next(filter(None, c)) > 0]
     directions = fmpz_mat([half.entries() for half in halves])
     integers, denominator = basis.numer_denom()
@@ -103,7 +103,7 @@ class SingularValue:
             square = -self._minimal[0] / self._minimal[1]
             if (root := fmpq(square.p.isqrt(), square.q.isqrt())) ** 2 == square:
                 return Enclosure.of(root)
-        # The last rise in precision covers a value with that many digits before the point.
+        # The width is absolute, so the bits before the point come on top of those after it.
         magnitude = self._floor.ceil().bit_length() // 2
 
         def compute() -> arb:
@@ -141,4 +141,5 @@ def _exceeds(first: fmpq_poly, second: fmpq_poly) -> bool:
 
 def _largest_root(polynomial: fmpq_poly) -> arb:
     # The balls are disjoint and on the real line, so their order is certain.
-    return max(root.real for root, _ in polynomial.complex_roots())
+    roots = cast("list[tuple[acb, int]]", polynomial.complex_roots())
+    return max(root.real for root, _ in roots)
