@@ -67,6 +67,12 @@ def witness(actual: Fraction, wanted: Callable[[], arb]) -> er.Enclosure:
         return er.Enclosure.of(abs(wanted() - rational(actual)))
 
 
+def require_coarse(accuracy: Fraction) -> None:
+    """Refuse an accuracy at which the network for Φ has too many pieces to list."""
+    if accuracy < TENTH**2:
+        raise er.LimitError("accuracy: exact pieces are listed down to 1/100; set eps to go finer")
+
+
 def lines(network: er.Network, output: int = 0) -> Iterator[tuple[Fraction, ...]]:
     """The left end, right end, slope and intercept of each bounded piece of one output."""
     for piece in er.pieces(network):

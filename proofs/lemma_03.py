@@ -76,8 +76,8 @@ def line(L: Fraction, eps: Fraction, shape: str) -> er.Network:
 
 def measure(L: Fraction, eps: Fraction, t: int, shape: str, power: int) -> Case:
     """The true largest error, and the share of inputs on which it exceeds 2^−t + ε·L^power."""
-    if L <= 0:
-        raise er.InputError(f"L: must be positive, got {L}")
+    if min(L, eps) <= 0:
+        raise er.InputError(f"L and eps must be positive, got {L} and {eps}")
     if t > 12:
         raise er.LimitError("t: exact pieces are listed for at most 12 rounds")
     approximant, slope = line(L, eps, shape), SPARE * L

@@ -12,7 +12,7 @@ from sympy import Eq, Le, Rational, ceiling, log
 import exactrelu as er
 from exactrelu.checking import Case, Grid, Statement
 from exactrelu.cli import check_script
-from exactrelu.constructions.circuits import Circuit, powers
+from exactrelu.constructions.circuits import Certified, Circuit, powers
 
 from . import _circuits as shared
 from ._circuits import BOUND, MEAN, TENTH, E, N, eps
@@ -33,6 +33,8 @@ statement = Statement(
         """,
     not_established="The size formula is checked on the listed instances, not for all of them.",
 )
+
+LISTED_NODES = 250
 
 n, M, m, u = sympy.symbols("n M m u", positive=True)
 
@@ -65,6 +67,17 @@ statement.symbolic(
 )
 
 
+def small(degree: int, radius: Fraction) -> Certified:
+    """The network for ε = 1/10, if it has few enough pieces to list."""
+    built = powers(degree, radius, TENTH)
+    if built.nodes > LISTED_NODES:
+        raise er.LimitError(
+            f"degree and radius: the network has {built.nodes:,} nodes, but exact pieces are "
+            f"listed up to {LISTED_NODES}; set n and M to go larger"
+        )
+    return built
+
+
 def largest_error(network: er.Network, power: int) -> er.Enclosure:
     def tangencies(slope: arb) -> list[arb]:
         root = abs(slope / power).root(power - 1) if slope != 0 else arb(0)
@@ -85,7 +98,7 @@ def largest_error(network: er.Network, power: int) -> er.Enclosure:
     thorough=Grid(degree=[3, 5], radius=[1, Fraction(3, 2)]),
 )
 def true_error(degree: int, radius: Fraction) -> Iterator[Case]:
-    built = powers(degree, radius, TENTH)
+    built = small(degree, radius)
     for power in range(2, degree + 1):
         error = largest_error(built.network(), power)
         yield Case({E: error, BOUND: built.error_bound}, label=f"x^{power}")
@@ -98,7 +111,7 @@ def true_error(degree: int, radius: Fraction) -> Iterator[Case]:
     over=Grid.rows("degree radius", [(3, 1), (4, 2)]),
 )
 def mean_error(degree: int, radius: Fraction) -> Case:
-    built, total = powers(degree, radius, TENTH), 0
+    built, total = small(degree, radius), 0
     with mpmath.workdps(shared.DIGITS):
         for line in shared.lines(built.network(), degree):
             left, right, slope, intercept = map(shared.real, line)

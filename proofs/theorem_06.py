@@ -77,6 +77,7 @@ def tangencies(slope: arb) -> list[arb]:
     thorough=Grid(accuracy=[TENTH / 3, TENTH**2], method=shared.METHODS),
 )
 def true_error(accuracy: Fraction, method: str) -> Case:
+    shared.require_coarse(accuracy)
     built = normal_cdf(accuracy, method)
     network, radius = built.network(), built.parameters["radius"]
     inside = shared.largest_error(network, 0, arithmetic.normal_cdf, tangencies)

@@ -65,6 +65,7 @@ def clenshaw(eps: Fraction) -> Case:
     thorough=Grid(accuracy=[TENTH / 3, TENTH**2], method=shared.METHODS),
 )
 def true_distance(accuracy: Fraction, method: str) -> Case:
+    shared.require_coarse(accuracy)
     built = normal_to_uniform(accuracy, method)
     return Case({W: distance(built.network()), BOUND: built.error_bound})
 
