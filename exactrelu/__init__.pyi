@@ -3,6 +3,7 @@ from . import checking as checking
 from . import constructions as constructions
 from . import figures as figures
 from . import measures as measures
+from . import partition as partition
 from .arithmetic import AffineMap as AffineMap
 from .arithmetic import Enclosure as Enclosure
 from .domains import Box as Box

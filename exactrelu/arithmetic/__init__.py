@@ -3,7 +3,16 @@
 from ._affine import AffineMap, Row
 from ._enclosure import Enclosure, at_most, enclose, precisions
 from ._normal import normal_cdf, normal_cdf_integral, normal_density
-from ._rational import Number, exact_text, fraction, fractions, listed, rational, rationals
+from ._rational import (
+    Number,
+    exact_text,
+    fraction,
+    fractions,
+    listed,
+    rational,
+    rationals,
+    readable_text,
+)
 
 __all__ = [
     "AffineMap",
@@ -22,4 +31,5 @@ __all__ = [
     "precisions",
     "rational",
     "rationals",
+    "readable_text",
 ]

@@ -66,11 +66,9 @@ class Enclosure:
 
     def decimals(self, digits: int = 12) -> tuple[str, str]:
         """The ends to ``digits`` significant digits, rounded outwards."""
-        lower, upper = (
-            Context(digits, rounding, MIN_EMIN, MAX_EMAX).divide(end.numerator, end.denominator)
-            for end, rounding in ((self.lower, ROUND_FLOOR), (self.upper, ROUND_CEILING))
+        return _decimal(self.lower, digits, ROUND_FLOOR), _decimal(
+            self.upper, digits, ROUND_CEILING
         )
-        return f"{lower:g}", f"{upper:g}"
 
     def __contains__(self, value: Number) -> bool:
         return self.lower <= fraction(rational(value)) <= self.upper
@@ -118,6 +116,18 @@ def enclose(compute: Callable[[], arb], digits: int = 30) -> Enclosure:
             return Enclosure.of(ball)
     widest = Enclosure.of(ball)
     return Enclosure(widest.lower, widest.upper, converged=False)
+
+
+def _decimal(value: Fraction, digits: int, rounding: str) -> str:
+    context = Context(digits, rounding, MIN_EMIN, MAX_EMAX)
+    sizes = value.numerator.bit_length(), value.denominator.bit_length()
+    if max(sizes) < 10_000:
+        return f"{context.divide(value.numerator, value.denominator):g}"
+    # Decimal reads a long integer in quadratic time, so only the leading digits are passed on.
+    shift = (sizes[0] - sizes[1]) * 30103 // 100000 - digits - 8
+    scaled = rational(value) / fmpq(10) ** shift
+    leading = scaled.floor() if rounding == ROUND_FLOOR else scaled.ceil()
+    return f"{context.create_decimal(f'{leading}e{shift}'):g}"
 
 
 def _dyadic(exact: arb) -> fmpq:

@@ -100,6 +100,22 @@ def exact_text(value: Number) -> str:
     return str(rational(value))
 
 
+def readable_text(value: Number) -> str:
+    """Write a rational exactly, as a decimal if that is shorter than ``p/q``.
+
+    Examples
+    --------
+    >>> readable_text("1/2"), readable_text("-0.30353"), readable_text("1/3")
+    ('1/2', '-0.30353', '1/3')
+    """
+    exact = rational(value)
+    places = next((k for k in range(1, 40) if 10**k % exact.q == 0), 0)
+    if exact.q == 1 or not places:
+        return str(exact)
+    digits = str(abs(exact) * 10**places).rjust(places + 1, "0")
+    return min(str(exact), f"{'-' * (exact < 0)}{digits[:-places]}.{digits[-places:]}", key=len)
+
+
 def _parse(text: str, where: str) -> fmpq:
     if len(text) > limits.DIGITS:
         raise LimitError(f"{where}: a number may have {limits.DIGITS:,} digits; round this one")

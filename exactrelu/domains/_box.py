@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from exactrelu.arithmetic import Number, exact_text, fractions, listed, rationals
+from exactrelu.arithmetic import Number, exact_text, fractions, listed, rationals, readable_text
 from exactrelu.errors import InputError
 
 
@@ -51,7 +51,7 @@ class Box:
         )
 
     def __str__(self) -> str:
-        sides = [f"[{exact_text(low)}, {exact_text(high)}]" for low, high in self.bounds]
+        sides = [f"[{readable_text(low)}, {readable_text(high)}]" for low, high in self.bounds]
         if len(sides) > 1 and len(set(sides)) == 1:
             return f"{sides[0]}^{len(sides)}"
         return " × ".join(sides)

@@ -1,6 +1,7 @@
 from . import questions as questions
 from ._adjacency import adjacency as adjacency
 from ._adjacency import count_maximal_regions as count_maximal_regions
+from ._bounds import CountingBounds as CountingBounds
 from ._bounds import counting_bounds as counting_bounds
 from ._count import Count as Count
 from ._count import count as count

@@ -12,6 +12,7 @@ from ._exact import ExactForms, Forms, set_bits, solve_corner
 from ._fallback import as_integer
 from ._kernel.layout import LIST, POSITIVE
 from ._search import Problem, Search, Task
+from ._volume import maximal_sets
 
 _REMEMBERED_CORNERS = 4096
 
@@ -95,23 +96,32 @@ class Cell:
                 sets[slot] |= 1 << corner
         return sets
 
+    def facets(self) -> Iterator[Cut]:
+        """The irredundant cuts, oldest first. An orthant's walls bound nothing, and are left out."""
+        chart = self.geometry.chart
+        maximal = maximal_sets(self.corner_sets.values())
+        for slot, cut in reversed(self.supports.items()):
+            is_starting_wall = cut.plane.frame == 0 and cut.plane.unit < chart.inputs + chart.walls
+            if self.corner_sets[slot] in maximal and (chart.is_cube or not is_starting_wall):
+                yield cut
+
     @cached_property
     def corners(self) -> list[list[fmpz]]:
         """The exact corners, in homogeneous chart coordinates."""
+        return [self.corner(index) for index in range(len(self.incidence))]
+
+    def corner(self, index: int) -> list[fmpz]:
         known, supports = self.geometry.corners, self.supports
-        if len(known) > _REMEMBERED_CORNERS:
-            known.clear()
-        size = self.geometry.chart.dimension + 1
-        corners = []
-        for slots in self.incidence:
-            planes = tuple([supports[slot].plane for slot in set_bits(slots)])
-            if (corner := known.get(planes)) is None:
-                through = [self.form(plane) for plane in planes]
-                corner = solve_corner(through, map(self.inward, supports.values()), size)
-                if corner[-1]:  # The two sides of a cut across a line have opposite rays.
-                    known[planes] = corner
-            corners.append(corner)
-        return corners
+        planes = tuple([supports[slot].plane for slot in set_bits(self.incidence[index])])
+        if (corner := known.get(planes)) is None:
+            through = [self.form(plane) for plane in planes]
+            size = self.geometry.chart.dimension + 1
+            corner = solve_corner(through, map(self.inward, supports.values()), size)
+            if len(known) > _REMEMBERED_CORNERS:
+                known.clear()
+            if corner[-1]:  # The two sides of a cut across a line have opposite rays.
+                known[planes] = corner
+        return corner
 
     def forms(self, frame: int) -> Forms:
         return self.geometry.forms.along(self.patterns[:frame])[frame]
@@ -129,33 +139,39 @@ class Cell:
 
 def list_cells(problem: Problem, task: Task = Task()) -> Iterator[Cell]:  # noqa: B008
     """Yield the cells of a problem in depth-first order."""
-    search, geometry = Search(problem, LIST, task), Geometry(problem)
+    return (cell for cell, _ in read_cells(Search(problem, LIST, task)))
+
+
+def read_cells(search: Search) -> Iterator[tuple[Cell, bytes]]:
+    """Run a search, and yield each cell that it writes with the floats that follow it."""
+    geometry = Geometry(search.problem)
+    spans = [(8 * start, 8 * end) for start, end in pairwise(search.memory.word_offsets)]
     path: list[Cut] = []
     while not search.is_finished:
         search.advance()
         output = search.take_output()
         record, raw = output.tolist(), output.tobytes()
-        offsets, facet_words = search.memory.word_offsets, search.memory.facet_words
-        spans = [(8 * start, 8 * end) for start, end in pairwise(offsets)]
         at = 0
         while at < len(record):
-            shared, depth, corners = record[at : at + 3]
-            start = at + 3 + 4 * (depth - shared)
-            _follow(path, shared, record[at + 3 : start])
-            table = start + offsets[-1]
-            words = raw[8 * start : 8 * table]
-            at = table + corners * (facet_words + 1)
-            yield Cell(
+            shared, depth, corners, floats = record[at : at + 4]
+            patterns = at + 4 + 4 * (depth - shared)
+            table = patterns + search.memory.word_offsets[-1]
+            lines = table + corners * search.memory.facet_words
+            _follow(path, shared, record[at + 4 : patterns])
+            words = raw[8 * patterns : 8 * table]
+            cell = Cell(
                 geometry,
                 path[-1] if path else None,
                 [as_integer(words[a:b]) for a, b in spans],
-                _joined(record[table : at - corners], corners),
-                record[at - corners : at],
+                _joined(record[table:lines], corners),
+                record[lines : lines + corners],
             )
+            at = lines + corners + floats
+            yield cell, raw[8 * (lines + corners) : 8 * at]
 
 
 def _follow(path: list[Cut], shared: int, decisions: list[int]) -> None:
-    """Replace the end of a path. Its first new cut is usually the other side of the old one."""
+    """Replace the end of a path. Its first new cut is the other side of the old one."""
     sibling = path[shared].plane if shared < len(path) else None
     del path[shared:]
     for at in range(0, len(decisions), 4):

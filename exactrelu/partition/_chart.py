@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 from exactrelu import limits
 from exactrelu.arithmetic import AffineMap, rational
 from exactrelu.domains import Box, Polytope, Space
-from exactrelu.errors import InputError, LimitError
+from exactrelu.errors import LimitError
 
 from ._exact import Forms
 
@@ -70,12 +70,12 @@ class Chart:
             rows += (fmpq_mat(list(self.slacks)) * self.embedding).tolist()
         return Forms(*fmpq_mat(len(rows), len(w), [a for r in rows for a in r]).numer_denom())
 
-    def restricted(self, slack: Vector) -> "Chart":
-        """The chart of the hyperplane on which a slack vanishes."""
+    def restricted(self, slack: Vector) -> "Chart | None":
+        """The chart of the hyperplane on which a slack vanishes, if it vanishes anywhere."""
         form = (fmpq_mat([slack]) * self.embedding).entries()
         solved = next((k for k in range(self.dimension) if form[k]), None)
         if solved is None:
-            raise InputError("the domain is empty: its inequalities contradict each other")
+            return None
         substitution = _unit_vectors(self.dimension + 1)
         substitution[solved] = [-a / form[solved] for a in form]
         for row in substitution:

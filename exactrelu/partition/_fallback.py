@@ -6,9 +6,10 @@ import numpy as np
 from flint import fmpz, fmpz_mat
 
 from ._exact import ExactForms, Forms, lowest_terms, solve_corner
-from ._kernel.forms import EVALUATION, FLOOR, SMALL, UNIT
+from ._kernel.forms import FLOOR, SMALL, UNIT
 from ._kernel.layout import NEGATIVE, ON
 from ._kernel.machine import LANES
+from ._kernel.points import EVALUATION
 from ._memory import Memory
 
 _WORN = 2.0**-36
@@ -74,7 +75,7 @@ class Fallback:
             table[:, 0] *= UNIT * abs(table[:, 1:]).sum(axis=1) + FLOOR
         target[:, : size + 1] = table.reshape(-1, LANES, size + 1).transpose(0, 2, 1)
         record = self._memory.frames[frame]
-        record["is_integral"], record["is_raw"] = is_integral, True
+        record["is_integral"], record["is_sharp"], record["is_raw"] = is_integral, True, True
 
     def _is_worn(self, frame: int) -> bool:
         slack, norm = self._memory.forms(frame)[:-1, -2:].max(axis=(0, 2)).tolist()

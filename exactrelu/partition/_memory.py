@@ -9,7 +9,7 @@ import numpy as np
 
 from ._chart import Chart
 from ._kernel.forms import UNIT
-from ._kernel.layout import COUNT, POSITIVE, Cell, Decision, Frame, Workspace
+from ._kernel.layout import BLOCK, COUNT, POSITIVE, Cell, Decision, Frame, Workspace
 from ._kernel.machine import LANES
 from ._rounded import FloatArray, IntArray, RoundedLayer, address, aligned
 
@@ -25,7 +25,7 @@ class Memory:
     """One block of memory, in named parts, that a `Workspace` points into."""
 
     def __init__(
-        self, chart: Chart, layers: Sequence[RoundedLayer], task: int, capacity: Capacity
+        self, chart: Chart, layers: Sequence[RoundedLayer], mode: int, capacity: Capacity
     ) -> None:
         dimension = chart.dimension
         self.columns = _multiple(dimension + 2, 4)
@@ -41,12 +41,12 @@ class Memory:
         words, width = max(layer.words for layer in layers), max(layer.width for layer in layers)
         depth = sum(layer.width for layer in layers) + 4
         arena = 16 * pool + 4 * words * min(depth, pool)
-        output = 0 if task == COUNT else capacity.scale * (1 << 15) + 4 * depth + self.sign_stride
+        output = 0 if mode == COUNT else capacity.scale * (1 << 15) + 4 * depth + self.sign_stride
         parts = {
             **dict.fromkeys(("forms", "partials"), self._form_offsets[-1]),
             **dict.fromkeys(("patterns", "varying"), self.word_offsets[-1]),
             **dict.fromkeys(("positive", "negative", "chosen"), words),
-            **dict.fromkeys(("source_offsets", "weight_offsets"), width + 2),
+            **dict.fromkeys(("source_offsets", "weight_offsets", "saved_carries"), width + 2),
             **dict.fromkeys(("plane", "system_radius", "pivots"), self.stride),
             **dict.fromkeys(("radius", "size", "is_derived", "line_slot", "signed_to"), pool),
             **dict.fromkeys(("sides", "places", "face_places", "cut_edges"), pool),
@@ -59,6 +59,7 @@ class Memory:
             "cells": len(Cell.dtype) * depth,
             "coordinates": pool * self.stride,
             "signs": pool * self.sign_stride,
+            "records": 2 * BLOCK * layers[-1].blocks,
             "arena": arena,
             "output": output,
         }
@@ -73,7 +74,8 @@ class Memory:
         self._layers = layers  # The frames point into their arrays.
 
         settings = {name: self.address(name) for name in parts} | {
-            "task": task,
+            "mode": mode,
+            "output_floats": self.address("output"),
             "dimension": dimension,
             "last_frame": len(layers) - 1,
             "is_continuous": not any(layer.masks[1].any() for layer in layers),
@@ -95,6 +97,7 @@ class Memory:
         self.path = self.ints("path").reshape(depth, -1)
         self.frames[:] = [self._frame(index, layer) for index, layer in enumerate(layers)]
         self._place(cone, chart, words)
+        self.floats("records")[:] = -np.inf
 
     def ints(self, name: str) -> IntArray:
         return self._ints[self._parts[name]]
@@ -121,6 +124,7 @@ class Memory:
             self._form_offsets[index],
         )
         fields = {
+            "width": layer.width,
             "blocks": layer.blocks,
             "words": layer.words,
             "sign_offset": 2 * word,
@@ -133,6 +137,7 @@ class Memory:
             "block_entries": address(layer.block_entries),
             "entry_inputs": address(layer.entry_inputs),
             "has_integer_weights": layer.has_integer_weights,
+            "weight_rounding": 0 if layer.is_exact else UNIT,
             "rounding": (layer.width + 4) * UNIT,
             "forms": self.address("forms", form),
             "partial": self.address(

@@ -13,11 +13,11 @@ from exactrelu.domains import Box, Domain, Polytope, Space
 from exactrelu.errors import InputError
 from exactrelu.network import Activation, Network
 
-from ._cells import Cell, Cut, list_cells
+from ._cells import Cell, list_cells
 from ._chart import identity_forms
 from ._exact import ExactForms, lowest_terms
 from ._problem import pose, whole_domain
-from ._volume import determinant, maximal_sets, triangulate, volume
+from ._volume import determinant, triangulate, volume
 
 Point: TypeAlias = tuple[Fraction, ...]
 
@@ -121,7 +121,9 @@ class Region:
         They are in coprime integers. On a flat domain, its equations follow as opposite pairs.
         """
         chart = self._partition.chart
-        forms = [fmpq_mat([self._cell.inward(cut)]) * chart.projection for cut in self._facets()]
+        forms = [
+            fmpq_mat([self._cell.inward(cut)]) * chart.projection for cut in self._cell.facets()
+        ]
         forms += [fmpq_mat([form]) * sign for form in chart.equations for sign in (1, -1)]
         rows = (lowest_terms(form.numer_denom()[0].entries()) for form in forms)
         return tuple(
@@ -182,14 +184,6 @@ class Region:
         """The cell's corners as homogeneous inputs."""
         corners = fmpz_mat(self._cell.corners).transpose()
         return (self._partition.embedding * corners).transpose().tolist()
-
-    def _facets(self) -> Iterator[Cut]:
-        cell, chart = self._cell, self._partition.chart
-        facets = maximal_sets(cell.corner_sets.values())
-        for slot, cut in reversed(cell.supports.items()):
-            is_starting_wall = cut.plane.frame == 0 and cut.plane.unit < chart.inputs + chart.walls
-            if cell.corner_sets[slot] in facets and (chart.is_cube or not is_starting_wall):
-                yield cut
 
 
 def _affine_points(cell: Cell) -> Sequence[Sequence[fmpq]]:

@@ -31,6 +31,7 @@ class RoundedLayer:
     fan_in: int = 0
     weights: FloatArray | None = None
     has_integer_weights: bool = False
+    is_exact: bool = False
     block_entries: IntArray | None = None
     entry_inputs: IntArray | None = None
 
@@ -58,7 +59,7 @@ def round_layer(affine: AffineMap, units: bytes) -> RoundedLayer:
     width, fan_in = affine.outputs, affine.inputs
     if affine.floats is not None:
         matrix, scale = _checked_floats(affine.floats)
-        return RoundedLayer(width, masks, fan_in, _dense(matrix, scale or 1), bool(scale))
+        return RoundedLayer(width, masks, fan_in, _dense(matrix, scale or 1), bool(scale), True)
 
     terms = [(i, j, w) for i, row in enumerate(affine.rows) for j, w in row.items()]
     terms += [(i, fan_in, offset) for i, offset in enumerate(affine.offsets) if offset]
@@ -68,7 +69,8 @@ def round_layer(affine: AffineMap, units: bytes) -> RoundedLayer:
     if width * fan_in <= 8 * len(terms) + 4096:
         matrix = np.zeros((width, fan_in + 1))
         matrix[rows, columns] = values
-        return RoundedLayer(width, masks, fan_in, _dense(matrix, scale or 1), bool(scale))
+        weights = _dense(matrix, scale or 1)
+        return RoundedLayer(width, masks, fan_in, weights, bool(scale), bool(scale))
 
     blocks = -(-width // BLOCK)
     rows, columns = np.append(rows, blocks * BLOCK), np.append(columns, fan_in)
@@ -76,7 +78,8 @@ def round_layer(affine: AffineMap, units: bytes) -> RoundedLayer:
     weights = aligned(len(keys) * BLOCK)
     weights[entries * BLOCK + rows % BLOCK] = np.append(values, scale or 1)
     starts = np.searchsorted(keys, np.arange(blocks + 2) * (fan_in + 1))
-    return RoundedLayer(width, masks, fan_in, weights, bool(scale), starts, keys % (fan_in + 1))
+    inputs = keys % (fan_in + 1)
+    return RoundedLayer(width, masks, fan_in, weights, bool(scale), bool(scale), starts, inputs)
 
 
 def aligned(length: int) -> FloatArray:

@@ -24,7 +24,7 @@ _EFFORT = 1 << 20
 class Task:
     """A part of the search: the cell at the end of a path, and what follows it in a subtree.
 
-    Every cell is cut by its lowest-numbered crossing unit, so sides alone spell a path.
+    A fixed rule picks the unit that cuts each cell, so sides alone spell a path.
 
     Attributes
     ----------
@@ -41,7 +41,7 @@ class Task:
     passed: int = 0
 
     def halves(self) -> "tuple[Task, ...]":
-        """Two tasks that make up this one, parted at its highest fork; or itself, if it has none."""
+        """Two tasks that make up this one, parted at its highest fork, if it has one."""
         for depth in range(self.floor, len(self.sides)):
             if self.sides[depth] % 2 == 0:
                 sibling = self.sides[:depth] + bytes([self.sides[depth] + 1])
@@ -69,7 +69,7 @@ class Search:
     """One depth-first search. Its memory follows the depth of the tree, not its size."""
 
     def __init__(self, problem: Problem, mode: int, task: Task = Task()) -> None:
-        self._problem, self._mode = problem, mode
+        self.problem, self._mode = problem, mode
         self._kernel = kernel()
         self._exact = ExactForms(problem.chart.forms, problem.layers)
         self._capacity = Capacity()
@@ -77,9 +77,9 @@ class Search:
         self._start(task)
 
     def _start(self, task: Task) -> None:
-        chart = self._problem.chart
+        chart = self.problem.chart
         self._task = task
-        self.memory = Memory(chart, self._problem.rounded, self._mode, self._capacity)
+        self.memory = Memory(chart, self.problem.rounded, self._mode, self._capacity)
         self._fallback = Fallback(self.memory, self._exact)
         self._fallback.write_forms(0, chart.forms)
         if task.sides or task.passed:
@@ -116,13 +116,18 @@ class Search:
         return counts
 
     @property
+    def is_returning(self) -> bool:
+        """Whether the search is still on its way to the first cell of its task."""
+        return bool(self.memory.space["cursor_length"])
+
+    @property
     def remaining(self) -> Task:
         """What is still to do, unless the search is finished."""
         memory = self.memory
-        if memory.space["cursor_length"]:
+        if self.is_returning:
             return self._task
         cell = memory.cells[memory.space["height"] - 1]
-        sides = memory.path[self._problem.chart.walls : cell["depth"], 2].tolist()
+        sides = memory.path[self.problem.chart.walls : cell["depth"], 2].tolist()
         if sides:
             sides[-1] = int(cell["side"])
         passed = cell["frame"] - max(cell["birth_frame"], 0) + memory.space["cursor_passed"]
@@ -130,11 +135,12 @@ class Search:
 
     def _enlarge(self, shortage: int) -> None:
         scale, facet_words = self._capacity
-        counts = self.memory.frames["regions"]
+        old = self.memory
         self._capacity = (
             Capacity(4 * scale, facet_words)
             if shortage == NO_ROOM
             else Capacity(scale, 2 * facet_words)
         )
         self._start(self.remaining)
-        self.memory.frames["regions"] = counts
+        self.memory.frames["regions"] = old.frames["regions"]
+        self.memory.floats("records")[:] = old.floats("records")

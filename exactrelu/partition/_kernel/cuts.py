@@ -2,6 +2,7 @@
 
 from .layout import (
     COUNT,
+    FACETS,
     NEGATIVE,
     NO_ROOM,
     NO_SLOT,
@@ -65,7 +66,7 @@ def cut(space: Workspace, cell: Cell, frame: Frame, unit: int) -> int:
         return NO_SLOT
     face = cell_at(space.cells, space.height)
     crossings = _slice(space, cell, frame, unit, slot, face)
-    if space.task == COUNT and cell.frame == space.last_frame and not cell.lines:
+    if space.mode == COUNT and cell.frame == space.last_frame and not cell.lines:
         # Removing a hyperplane loses as many regions as the others cut out on it (Zaslavsky).
         _decide(cell, cell, unit, WITHOUT, -1)
         cell.open_units[unit >> 6] &= ~(1 << (unit & 63))
@@ -212,7 +213,7 @@ def _inherit_signs(space: Workspace, frame: Frame, a: int, b: int, point: int, u
         opposite = positive & negative & units[word]
         if opposite:
             filter_signs(space, frame, point, word, opposite)
-    if space.task != COUNT:
+    if space.mode == FACETS:
         for earlier in range(-frame.sign_offset, 0):
             signs[earlier] = first[earlier] | second[earlier]
 

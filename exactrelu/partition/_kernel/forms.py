@@ -2,7 +2,7 @@
 
 A form has float coefficients c that stand for true ones c*, and three bounds:
 
-    slack ≥ ‖c − c*‖₁ + EVALUATION·‖c‖₁     covers the error of c·v for ‖v‖∞ ≤ 1
+    slack ≥ ‖c − c*‖₁ + (d + 2)·UNIT·‖c‖₁   covers the error of c·v for ‖v‖∞ ≤ 1
     norm  ≥ ‖c*‖₁ and ‖c‖₁
     carry ≥ slack + rounding·norm            what a weight of 1 passes to the next layer
 
@@ -27,6 +27,7 @@ from .machine import (
     compiled,
     floats_from,
     fma,
+    fused,
     inlined,
     load,
     lowest_bit,
@@ -42,9 +43,6 @@ FLOOR = 2.0**-600
 SMALL = 2.0**26
 """Two integers this small have an exact product."""
 
-EVALUATION = 20 * UNIT
-"""The relative rounding of a dot product of up to 19 terms."""
-
 
 @inlined
 def form_offset(space: Workspace, unit: int) -> int:
@@ -55,26 +53,60 @@ def form_offset(space: Workspace, unit: int) -> int:
 @compiled
 def compose(space: Workspace, source: Frame, target: Frame) -> None:
     """Find the target's forms where the source has its current pattern."""
-    sum_steady_units(space, source, target)
+    if not source.has_partial:
+        # What all the cells of the source frame have in common is summed once.
+        for word in range(source.words):
+            steady = source.pattern[word] & ~source.varying[word]
+            space.chosen[word] = steady | source.identities[word]
+        _add_chosen(space, source, target, source.partial, source.partial, 1)
+        source.has_partial = 1
     for word in range(source.words):
         space.chosen[word] = source.pattern[word] & source.varying[word]
     _add_chosen(space, source, target, source.partial, target.forms, 0)
     target.is_integral = (
         source.is_integral and target.has_integer_weights and _is_small(space, source, target)
     )
+    target.is_sharp = target.is_integral
     derive_bounds(space, target)
 
 
 @compiled
-def sum_steady_units(space: Workspace, source: Frame, target: Frame) -> None:
-    """Sum once what all the cells of the source frame have in common."""
-    if source.has_partial:
-        return
+def compose_sharply(space: Workspace, source: Frame, target: Frame) -> None:
+    """Like `compose`, several times slower and with a far smaller error.
+
+    Each product and each sum is split into its result and its exact rounding error, and the
+    errors are summed apart. The total is then within UNIT·|total| + rounding²·Σ |wⱼcⱼ| (Ogita,
+    Rump and Oishi's Dot2); both terms are doubled here.
+    """
     for word in range(source.words):
-        steady = source.pattern[word] & ~source.varying[word]
-        space.chosen[word] = steady | source.identities[word]
-    _add_chosen(space, source, target, source.partial, source.partial, 1)
-    source.has_partial = 1
+        space.chosen[word] = source.pattern[word] | source.identities[word]
+    relative = target.weight_rounding + 2 * source.rounding**2
+    slack_column = space.columns * LANES
+    count = 0
+    for block in range(target.blocks + 1):
+        weights, count = _gather(space, source, target, block, 1, count)
+        for half in range(2):
+            result = floats_from(target.forms, (2 * block + half) * space.group_stride)
+            error = splat(0.0)
+            for column in range(LANES, (space.dimension + 2) * LANES, LANES):
+                high = low = splat(0.0)
+                for term in range(count):
+                    weight = load(weights, space.weight_offsets[term] + half * LANES)
+                    form = floats_from(source.forms, space.source_offsets[term])
+                    product = weight * splat(form[column])
+                    lost = fused(weight, splat(form[column]), splat(0.0) - product)
+                    raised = high + product
+                    taken = raised - high
+                    low = low + (lost + ((high - (raised - taken)) + (product - taken)))
+                    high = raised
+                    if column == LANES:
+                        carry = form[slack_column] + relative * form[slack_column + LANES]
+                        error = fma(magnitude(weight), splat(carry), error)
+                store(result, column, high + low)
+                error = fma(magnitude(high + low), splat(2 * UNIT), error)
+            store(result, 0, error)
+    target.is_integral, target.is_sharp = 0, 1
+    derive_bounds(space, target)
 
 
 @compiled
@@ -88,7 +120,7 @@ def derive_bounds(space: Workspace, frame: Frame) -> None:
             norm = norm + magnitude(load(forms, column * LANES))
         slack = splat(0.0)
         if not frame.is_integral:
-            slack = fma(norm, splat(EVALUATION), load(forms, 0)) * splat(SAFE)
+            slack = fma(norm, splat((space.dimension + 2) * UNIT), load(forms, 0)) * splat(SAFE)
             slack = slack + smaller(slack * splat(2.0**400), splat(FLOOR))
         norm = (norm + slack) * splat(SAFE)
         norm = fma(norm * splat(2.0**100), splat(0.0), norm)
@@ -113,15 +145,9 @@ def _add_chosen(
     space: Workspace, source: Frame, target: Frame, start: Floats, result: Floats, is_first: int
 ) -> None:
     """Add the chosen units' terms to ``start`` or, if this is the first part, to the biases."""
-    count = 0 if target.is_sparse else _gather_dense(space, source, target, is_first)
+    count = 0
     for block in range(target.blocks + 1):
-        weights = target.weights
-        if target.is_sparse:
-            count = _gather_sparse(space, source, target, block, is_first)
-        else:
-            weights = floats_from(weights, block * (target.fan_in + 1) * BLOCK)
-            if block == target.blocks:
-                count = is_first  # The constant depends on the constant alone.
+        weights, count = _gather(space, source, target, block, is_first, count)
         for column in range(0, space.columns, 4):
             at = 2 * block * space.group_stride + column * LANES
             _add_tile(
@@ -135,6 +161,20 @@ def _add_chosen(
                 column,
             )
         space.effort += 1 + (count >> 2)
+
+
+@inlined
+def _gather(
+    space: Workspace, source: Frame, target: Frame, block: int, bias: int, count: int
+) -> tuple[Floats, int]:
+    """List a block's terms, given the count for the block before. Dense blocks share a list."""
+    if target.is_sparse:
+        return target.weights, _gather_sparse(space, source, target, block, bias)
+    if block == 0:
+        count = _gather_dense(space, source, target, bias)
+    weights = floats_from(target.weights, block * (target.fan_in + 1) * BLOCK)
+    # The constant depends on the constant alone, which is listed first.
+    return weights, bias if block == target.blocks else count
 
 
 @inlined

@@ -9,8 +9,8 @@ on the unit's hyperplane and the cell without that unit. The even one is searche
 FINISHED, PAUSED, UNDECIDED, NO_ROOM, NO_SLOT, RUNNING = range(6)
 """Why the kernel returned."""
 
-COUNT, LIST = range(2)
-"""What the search does with the last layer's cells."""
+COUNT, LIST, EXTREMES, FACETS = range(4)
+"""What the search does with the last layer's cells: see `walk.py` and `listing.py`."""
 
 BLOCK = 16
 """Units whose weights lie together."""
@@ -23,6 +23,7 @@ class Frame(Struct):
     the constant 1 as a unit, so a frame may be scaled by any positive number.
     """
 
+    width: int
     blocks: int
     """Blocks of units, not counting the constant's."""
     words: int
@@ -42,12 +43,16 @@ class Frame(Struct):
     entry_inputs: Ints
     """If sparse: the input of each entry."""
     has_integer_weights: int
+    weight_rounding: float
+    """0 if the weights are exact."""
     rounding: float
     """Bounds the relative rounding in a sum over this frame's units."""
 
     forms: Floats
     """[group of LANES units][column][LANES]; `forms.py` describes the columns."""
     is_integral: int
+    is_sharp: int
+    """Whether the forms are as accurate as the kernel can make them."""
     is_raw: int
     """Whether Python has written coefficients whose bounds are still to be derived."""
     pattern: Ints
@@ -98,7 +103,7 @@ class Cell(Struct):
 class Workspace(Struct):
     """The whole state of one search."""
 
-    task: int
+    mode: int
     dimension: int
     last_frame: int
     is_continuous: int
@@ -139,10 +144,14 @@ class Workspace(Struct):
     cursor_passed: int
 
     output: Ints
+    output_floats: Floats
+    """The same memory as ``output``."""
     output_size: int
     output_top: int
     shared_depth: int
     """How much of the path is unchanged since the last cell was listed."""
+    records: Floats
+    """[group][−min or max][lane]: what each output is known to reach."""
     undecided_corner: int
     effort: int
 
@@ -161,6 +170,7 @@ class Workspace(Struct):
     system: Floats
     system_radius: Floats
     pivots: Ints
+    saved_carries: Floats
 
 
 frame_at, decision_at, cell_at, workspace_at = Frame.at, Decision.at, Cell.at, Workspace.at

@@ -7,7 +7,7 @@ A point has float coordinates v that stand for some positive multiple v* of the 
 An *integral* point has v = v* in integers, radius 0 and size = ‖v‖∞ ≤ SMALL. With the bounds of
 `forms.py`, the computed c·v differs from c*·v* by at most
 
-    ‖c − c*‖₁·size + ‖c*‖₁·‖v − v*‖∞ + EVALUATION·‖c‖₁·size ≤ slack·size + norm·radius.
+    ‖c − c*‖₁·size + ‖c*‖₁·‖v − v*‖∞ + (d + 2)·UNIT·‖c‖₁·size ≤ slack·size + norm·radius.
 
 The inequality is strict unless the right side is 0: then c is zero, or both are integral, and c·v
 is exact.
@@ -15,12 +15,13 @@ is exact.
 
 from math import gcd, inf
 
-from .forms import EVALUATION, FLOOR, SAFE, SMALL, UNIT, form_offset
+from .forms import FLOOR, SAFE, SMALL, UNIT, form_offset
 from .layout import ON, POSITIVE, Cell, Frame, Workspace, decision_at, frame_at
 from .machine import (
     LANES,
     Floats,
     Ints,
+    Lanes,
     at_least,
     compiled,
     floats_from,
@@ -36,6 +37,9 @@ from .machine import (
     total,
 )
 
+EVALUATION = 20 * UNIT
+"""The relative rounding of a dot product of up to 19 terms."""
+
 
 @inlined
 def coordinates_of(space: Workspace, point: int) -> Floats:
@@ -48,21 +52,26 @@ def signs_of(space: Workspace, point: int, frame: Frame) -> Ints:
 
 
 @inlined
+def evaluate(space: Workspace, frame: Frame, group: int, point: int) -> tuple[Lanes, Lanes]:
+    """The values of a group of units at a point, and bounds on their errors."""
+    vertex = coordinates_of(space, point)
+    forms = floats_from(frame.forms, group * space.group_stride)
+    value = splat(0.0)
+    for k in range(space.dimension + 1):
+        value = fma(load(forms, (k + 1) * LANES), splat(vertex[k]), value)
+    slack, norm = load(forms, space.columns * LANES), load(forms, (space.columns + 1) * LANES)
+    return value, fma(slack, splat(space.size[point]), norm * splat(space.radius[point]))
+
+
+@inlined
 def filter_signs(space: Workspace, frame: Frame, point: int, word: int, units: int) -> None:
     """Evaluate some units of one word at a point. An undecided unit gets both of its bits."""
-    vertex = coordinates_of(space, point)
-    size, radius = splat(space.size[point]), splat(space.radius[point])
-    slack_column = space.columns * LANES
     not_positive = not_negative = 0
     left = units
     while left:
         shift = lowest_bit(left) & 56
         left &= ~(0xFF << shift)
-        forms = floats_from(frame.forms, (8 * word + (shift >> 3)) * space.group_stride)
-        value = splat(0.0)
-        for k in range(space.dimension + 1):
-            value = fma(load(forms, (k + 1) * LANES), splat(vertex[k]), value)
-        error = fma(load(forms, slack_column), size, load(forms, slack_column + LANES) * radius)
+        value, error = evaluate(space, frame, 8 * word + (shift >> 3), point)
         not_negative |= at_least(value, error) << shift
         not_positive |= at_least(splat(0.0) - value, error) << shift
     signs = signs_of(space, point, frame)
@@ -175,13 +184,13 @@ def derive(space: Workspace, cell: Cell, corner: int) -> None:
     dimension, stride = space.dimension, space.coordinate_stride
     rank = 0
     free = dimension * (dimension + 1) // 2
-    _forget_slots(space)
+    forget_slots(space)
     for depth in range(cell.depth - 1, -1, -1):
         decision = decision_at(space.path, depth)
         slot = decision.slot
         if rank == dimension:
             break
-        if _is_latest(space, slot) and _is_incident(cell, corner, slot):
+        if is_latest(space, slot) and is_incident(cell, corner, slot):
             row = floats_from(space.system, rank * stride)
             slack, _ = copy_form(space, frame_at(space.frames, decision.frame), decision.unit, row)
             space.system_radius[rank] = slack
@@ -252,10 +261,10 @@ def _orientation(space: Workspace, cell: Cell, solution: Floats, radius: float) 
     weight = solution[space.dimension]
     if abs(weight) > radius:
         return 1.0 if weight > 0 else -1.0
-    _forget_slots(space)
+    forget_slots(space)
     for depth in range(cell.depth - 1, -1, -1):
         decision = decision_at(space.path, depth)
-        if _is_latest(space, decision.slot) and decision.side != ON:
+        if is_latest(space, decision.slot) and decision.side != ON:
             frame = frame_at(space.frames, decision.frame)
             slack, norm = copy_form(space, frame, decision.unit, space.system)
             value = _dot(space, space.system, solution)
@@ -265,13 +274,13 @@ def _orientation(space: Workspace, cell: Cell, solution: Floats, radius: float) 
 
 
 @inlined
-def _forget_slots(space: Workspace) -> None:
+def forget_slots(space: Workspace) -> None:
     for word in range(space.facet_words):
         space.seen_slots[word] = 0
 
 
 @inlined
-def _is_latest(space: Workspace, slot: int) -> bool:
+def is_latest(space: Workspace, slot: int) -> bool:
     """Slots are reused, so walking back along the path only a slot's first use counts."""
     if slot < 0 or space.seen_slots[slot >> 6] >> (slot & 63) & 1:
         return False
@@ -280,5 +289,5 @@ def _is_latest(space: Workspace, slot: int) -> bool:
 
 
 @inlined
-def _is_incident(cell: Cell, corner: int, slot: int) -> int:
+def is_incident(cell: Cell, corner: int, slot: int) -> int:
     return cell.incidence[(slot >> 6) * cell.corners + corner] >> (slot & 63) & 1

@@ -1,9 +1,11 @@
 """The depth-first search over cells."""
 
 from .cuts import cut, move
-from .forms import compose, derive_bounds
+from .extremes import is_hopeless
+from .forms import compose, compose_sharply, derive_bounds
 from .layout import (
     COUNT,
+    EXTREMES,
     FINISHED,
     ON,
     PAUSED,
@@ -18,7 +20,7 @@ from .layout import (
     decision_at,
     frame_at,
 )
-from .listing import write_cell
+from .listing import write
 from .machine import compiled, inlined, lowest_bit, popcount
 from .points import derive, filter_signs, signs_of
 
@@ -58,17 +60,16 @@ def _step(space: Workspace, cell: Cell) -> int:
             space.height -= 1
             return RUNNING
 
-    crossing = unit = 0
-    for word in range(frame.words - 1, -1, -1):
-        if cell.open_units[word]:
-            crossing += popcount(cell.open_units[word])
-            unit = 64 * word + lowest_bit(cell.open_units[word])
+    crossing, unit = _choose_unit(cell, frame)
     is_last = cell.frame == space.last_frame
-    if is_last and space.task == COUNT and crossing <= 1:
+    if is_last and space.mode == COUNT and crossing <= 1:
         frame.regions += 1 + crossing
         space.height -= 1
         return RUNNING
     if crossing:
+        if space.mode == EXTREMES and is_hopeless(space, cell, frame):
+            space.height -= 1
+            return RUNNING
         depth = cell.depth
         status = cut(space, cell, frame, unit)
         if status == RUNNING and (depth < space.cursor_length or cell.frame == 0):
@@ -78,7 +79,7 @@ def _step(space: Workspace, cell: Cell) -> int:
     for word in range(frame.words):
         frame.pattern[word] = space.positive[word] if cell.frame else 0
     if is_last:
-        status = write_cell(space, cell)
+        status = write(space, cell, frame)
         if status == RUNNING:
             frame.regions += 1
             space.height -= 1
@@ -88,6 +89,25 @@ def _step(space: Workspace, cell: Cell) -> int:
         space.cursor_passed = max(space.cursor_passed - 1, 0)
     _advance(space, cell, frame)
     return RUNNING
+
+
+@inlined
+def _choose_unit(cell: Cell, frame: Frame) -> tuple[int, int]:
+    """How many units cross a cell, and the one to cut by: the lowest in the middle word.
+
+    The middle keeps the tree shallow when a wide layer's units come in geometric order.
+    """
+    crossing = occupied = 0
+    for word in range(frame.words):
+        crossing += popcount(cell.open_units[word])
+        occupied += cell.open_units[word] != 0
+    to_skip = (occupied - 1) >> 1
+    for word in range(frame.words):
+        if cell.open_units[word]:
+            if to_skip == 0:
+                return crossing, 64 * word + lowest_bit(cell.open_units[word])
+            to_skip -= 1
+    return 0, 0
 
 
 @inlined
@@ -113,19 +133,34 @@ def _gather_signs(space: Workspace, cell: Cell, frame: Frame) -> bool:
 
 @compiled
 def _settle(space: Workspace, cell: Cell, frame: Frame) -> bool:
-    """Retry undecided signs with tighter points, or name a corner for exact arithmetic."""
+    """Retry undecided signs with a tighter point, then with tighter forms too, or give up."""
     for corner in range(cell.corners):
-        point = cell.points[corner]
-        signs = signs_of(space, point, frame)
-        for word in range(frame.words):
-            undecided = signs[2 * word] & signs[2 * word + 1]
-            if undecided:
-                derive(space, cell, corner)
-                filter_signs(space, frame, point, word, undecided)
-                if signs[2 * word] & signs[2 * word + 1]:
-                    space.undecided_corner = corner
-                    return False
+        if _retry(space, cell, frame, corner):
+            continue
+        sharp = cell.frame
+        while not frame_at(space.frames, sharp).is_sharp:
+            sharp -= 1
+        for index in range(sharp, cell.frame):
+            compose_sharply(space, frame_at(space.frames, index), frame_at(space.frames, index + 1))
+        space.is_derived[cell.points[corner]] = 0
+        if not _retry(space, cell, frame, corner):
+            space.undecided_corner = corner
+            return False
     return _gather_signs(space, cell, frame)
+
+
+@compiled
+def _retry(space: Workspace, cell: Cell, frame: Frame, corner: int) -> bool:
+    point = cell.points[corner]
+    signs = signs_of(space, point, frame)
+    for word in range(frame.words):
+        undecided = signs[2 * word] & signs[2 * word + 1]
+        if undecided:
+            derive(space, cell, corner)
+            filter_signs(space, frame, point, word, undecided)
+            if signs[2 * word] & signs[2 * word + 1]:
+                return False
+    return True
 
 
 @inlined

@@ -1,0 +1,85 @@
+from fractions import Fraction
+from math import factorial
+
+import pytest
+
+import exactrelu as er
+from tests import oracle
+from tests.random_networks import KINDS, SHAPES, case
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(s, marks=pytest.mark.slow) for s in range(4, 60))]
+)
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_regions_agree_with_ppl(kind, shape, seed):
+    network, domain, expected = case(kind, shape, seed)
+    by_pattern = {pattern: (cell, forms) for pattern, cell, forms in expected}
+    regions = list(er.regions(network, domain))
+
+    assert sorted(region.pattern for region in regions) == sorted(by_pattern)
+    assert er.count(network, domain).per_layer == tuple(
+        len({pattern[:layer] for pattern in by_pattern}) for layer in range(1, network.depth)
+    )
+    for region in regions[:: 1 + len(regions) // 40]:
+        cell, forms = by_pattern[region.pattern]
+        assert oracle.generated(region.vertices, region.rays) == cell
+        assert oracle.polyhedron(network.inputs, region.inequalities) == cell
+        assert len(region.vertices) == sum(g.is_point() for g in cell.minimized_generators())
+        assert len(region.inequalities) == sum(
+            1 + c.is_equality() for c in cell.minimized_constraints() if any(c.coefficients())
+        )
+        rows = forms[:-1] * Fraction(1, forms[-1][-1])
+        assert region.affine == er.AffineMap(rows[:, :-1], rows[:, -1])
+        inside = zip(network.hidden, network.trace(region.interior_point), strict=False)
+        assert region.pattern == tuple(
+            tuple(int(z > 0) for z, unit in zip(values, layer.units, strict=True) if unit != 2)
+            for layer, values in inside
+        )
+    if all(cell.is_bounded() for cell, _ in by_pattern.values()):
+        assert sum(region.share for region in regions) == 1
+        assert sum(share for _, share in regions[0].simplices()) == regions[0].share
+    else:
+        with pytest.raises(er.InputError, match="unbounded"):
+            _ = regions[0].share
+
+
+@pytest.mark.parametrize("inputs", [2, 5, 10])
+def test_share_of_the_corner_simplex(inputs):
+    network = er.Network([([[1] * inputs], [-1]), ([[1]], [0])])
+    corner, rest = er.regions(network, er.Box.cube(inputs))
+    assert corner.share == Fraction(1, factorial(inputs))
+    assert rest.share == 1 - corner.share
+
+
+def test_a_slice_answers_in_its_own_coordinates():
+    network = er.Network([([[1, 1, 1]], [-1]), ([[2]], [0])])
+    off, on = er.regions(network, er.Slice([[0, 0, 0], [1, 1, 2]]))
+    assert sorted(off.vertices) == [(0,), (Fraction(1, 4),)]
+    assert on.affine == er.AffineMap([[8]], [-2])
+
+
+def test_regions_are_lazy():
+    fold = er.Network([([[1], [-1]], [0, 0]), ([[-2, -2]], [1])])
+    first = next(er.regions(er.compose(*[fold] * 100), er.Box([(-1, 1)])))
+    assert first.share == Fraction(1, 2**100)
+
+
+def test_splits_spell_the_tree():
+    network = er.Network([([[1], [1], [1]], [0, -5, "-1/2"]), ([[1, 1, 1]], [0])])
+    assert [region.splits for region in er.regions(network, er.Box([(-1, 1)]))] == [
+        ((0, 0, False),),
+        ((0, 0, True), (0, 2, False)),
+        ((0, 0, True), (0, 2, True)),
+    ]
+
+
+def test_bad_domains_are_refused_before_iteration():
+    network = er.Network([([[1, 1]], [0]), ([[1]], [0])])
+    with pytest.raises(er.InputError, match="empty"):
+        er.regions(network, er.Polytope([[1, 0], [0, 1], [-1, -1]], [0, 0, -1]))
+    with pytest.raises(er.InputError, match="3 coordinates"):
+        er.regions(network, er.Box.cube(3))
+    with pytest.raises(er.LimitError, match="slice"):
+        er.regions(er.Network([([[1] * 784], [0]), ([[1]], [0])]), er.Box.cube(784))
