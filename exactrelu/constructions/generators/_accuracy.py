@@ -2,7 +2,8 @@
 
 from flint import fmpq
 
-from exactrelu.arithmetic import Enclosure, Number, rational
+from exactrelu.arithmetic import Number, rational
+from exactrelu.constructions.circuits._inputs import decimal
 from exactrelu.constructions.circuits._normal import LARGEST_EPS, SMALLEST_EPS
 from exactrelu.errors import InputError, LimitError
 
@@ -18,8 +19,3 @@ def read_eps(eps: Number) -> fmpq:
         return exact
     kind = TooAccurateError if 0 < exact < SMALLEST_EPS else InputError
     raise kind(f"eps: must be between 1e-12 and 1e-1, got {decimal(exact)}")
-
-
-def decimal(value: fmpq) -> str:
-    """A number to six digits, rounded up."""
-    return Enclosure.of(value).decimals(6)[1]

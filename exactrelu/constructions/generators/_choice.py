@@ -9,9 +9,10 @@ from flint import arb, fmpq
 
 from exactrelu.arithmetic import Number, rational
 from exactrelu.constructions.circuits import CertificateError, Certified
+from exactrelu.constructions.circuits._functions import readable
 from exactrelu.errors import InputError, LimitError
 
-from ._accuracy import TooAccurateError, decimal, read_eps
+from ._accuracy import TooAccurateError, read_eps
 
 _ATTEMPTS = 12
 _SAMPLE_EPS = fmpq(1, 10**12)
@@ -68,12 +69,12 @@ def choose(methods: Mapping[str, Method], eps: Number, method: str | None) -> Ce
 def _first_within(plans: Iterator[Plan], eps: fmpq) -> Certified:
     for plan in islice(plans, _ATTEMPTS):
         built = plan.certify()
-        if (bound := rational(built.error_bound)) <= eps:
-            readable = min(rational(decimal(bound)), eps)
+        if rational(built.error_bound) <= eps:
+            bound = readable(built.error_bound, eps)
             return Certified(
-                built.source, readable, built.guarantee, built.method, built.parameters, built.parts
+                built.source, bound, built.guarantee, built.method, built.parameters, built.parts
             )
-    raise CertificateError(f"eps: no network of this method could be certified to {decimal(eps)}")
+    raise CertificateError(f"eps: none of {_ATTEMPTS} networks of this method met the bound")
 
 
 def _extrapolated(method: Method, eps: fmpq) -> arb:

@@ -15,7 +15,6 @@ from exactrelu.domains import Box
 from exactrelu.errors import LimitError
 from exactrelu.network import Network
 
-from ._accuracy import decimal
 from ._choice import Plan
 from ._curves import COSINE, RADIUS, SINE, Curve
 from ._deviation import deviation
@@ -31,6 +30,7 @@ SHALLOW_NODES = 2_000_000
 
 CDF = "largest error on R"
 QUANTILE = "largest error on [Φ(-λ), Φ(λ)], λ = ln(1/eps)"
+BOX_MULLER = "largest error of either output, off the set x1 < eps"
 TO_UNIFORM = "Wasserstein distance from U[0, 1], on normal noise"
 TO_NORMAL = "Wasserstein distance from the standard normal, on uniform noise"
 
@@ -88,8 +88,7 @@ def shallow_box_muller(eps: fmpq) -> Iterator[Plan]:
         [radius] = _interpolated(circuit, x1, line.network(), [RADIUS], eps)
         waves = _interpolated(circuit, x2, polygon.network(), [COSINE, SINE], fmpq(0))
         pair = circuit.compile(*(circuit.product(radius, w, error=product_error) for w in waves))
-        guarantee = f"largest error of either output, off the set x1 < {decimal(eps)}"
-        return Certified(pair.source, pair.error_bound, guarantee, "shallow")
+        return Certified(pair.source, pair.error_bound, BOX_MULLER, "shallow")
 
     reach = math.sqrt(-2 * math.log(float(eps)))
     levels = math.ceil(math.log(reach / float(product_error), 4))

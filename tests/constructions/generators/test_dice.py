@@ -70,7 +70,9 @@ def test_the_cramer_distance_agrees_with_quadrature_over_all_outcomes():
     assert abs(enclosure.lower - fraction(rational(total))) < 1e-20
 
 
-@pytest.mark.parametrize("eps", ["1e-1", "1e-2", "1e-3", "1e-4"])
+@pytest.mark.parametrize(
+    "eps", ["1e-1", "1e-2", "1e-3", "1e-4", pytest.param("1e-6", marks=pytest.mark.slow)]
+)
 def test_the_integrated_distance_lies_under_the_bound(eps):
     built = uniform_to_normal(eps, "dice")
     assert built.error_bound / 4 < distance(built.network()).upper <= built.error_bound
