@@ -24,6 +24,9 @@ PIECES = 2_000_000
 FORMULAS = 20_000_000
 """Affine formulas held for one layer: at most its pieces times its units."""
 
+BACKLOG = 5_000_000
+"""Pieces so far times layers to come. It stops exponential growth before memory fills."""
+
 _BATCH = 256
 _ZERO, _ONE = fmpq(0), fmpq(1)
 _T = TypeVar("_T")
@@ -207,6 +210,15 @@ def require_pieces(pieces: int) -> None:
     if pieces > PIECES:
         raise LimitError(
             f"the network has more than {PIECES:,} pieces to list; take a smaller domain"
+        )
+
+
+def require_backlog(pieces: int, layers: int) -> None:
+    """Refuse to take too many pieces through too many more layers."""
+    if pieces * layers > BACKLOG:
+        raise LimitError(
+            f"the network has {pieces:,} pieces with {layers:,} layers to come, and their product "
+            f"may be at most {BACKLOG:,}; take a smaller domain"
         )
 
 

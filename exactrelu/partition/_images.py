@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactrelu.network import Layer
 
-from ._curve import Curve, Knot, Track, paused_collector
+from ._curve import Curve, Knot, Track, paused_collector, require_backlog
 
 _Ends: TypeAlias = tuple[tuple[fmpq, ...], tuple[fmpq, ...]]
 
@@ -31,12 +31,13 @@ def images(layers: Sequence[Layer], low: fmpq, high: fmpq) -> list[Image]:
     """
     curve = Curve.identity(low, high)
     laid_out: list[Image] = []
-    for layer in layers:
+    for done, layer in enumerate(layers):
         curve = curve.through(layer.affine)
         if layer.switching:
             if folds(curve):
                 laid_out = _distinct(_images(curve, laid_out))
                 curve = _lay_out(laid_out)
+            require_backlog(curve.cells, len(layers) - done)
             curve = curve.activated(layer.units)
     return list(_images(curve, laid_out))
 

@@ -12,7 +12,7 @@ from exactrelu.domains import Box, Domain, Polytope, Space
 from exactrelu.errors import InputError
 from exactrelu.network import Layer, Network
 
-from ._curve import Curve, paused_collector, require_formulas, require_pieces
+from ._curve import Curve, paused_collector, require_backlog, require_formulas, require_pieces
 from ._images import folds, images
 
 _FORECAST_FROM = 4096
@@ -56,7 +56,8 @@ def pieces(
     Raises
     ------
     LimitError
-        Past 2,000,000 pieces, or 20,000,000 affine formulas in one layer.
+        Past 2,000,000 pieces, 20,000,000 affine formulas in one layer, or 5,000,000 for the
+        pieces so far times the layers to come.
 
     Examples
     --------
@@ -97,7 +98,7 @@ def pieces(
 def _sweep(layers: Sequence[Layer], low: fmpq | None, high: fmpq | None) -> Curve:
     curve = Curve.identity(low, high)
     is_counted = False
-    for layer in layers:
+    for done, layer in enumerate(layers):
         curve = curve.through(layer.affine)
         if not layer.switching:
             continue
@@ -106,6 +107,7 @@ def _sweep(layers: Sequence[Layer], low: fmpq | None, high: fmpq | None) -> Curv
             bounded = [knot.at for knot in curve.knots if knot.q]
             require_pieces(sum(image.copies for image in images(layers, bounded[0], bounded[-1])))
             is_counted = True
+        require_backlog(curve.cells, len(layers) - done)
         curve = curve.activated(layer.units)
     return curve
 

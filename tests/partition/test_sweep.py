@@ -111,6 +111,13 @@ def test_too_many_pieces_are_refused(domain):
     assert gc.isenabled()
 
 
+def test_growth_that_does_not_fold_is_stopped_early():
+    identity = er.Network([([[1]], [0])])
+    curve = er.parallel(er.compose(*[TENT] * 2000), identity, shared_input=True)
+    with pytest.raises(er.LimitError, match="4,096 pieces with 1,989 layers to come"):
+        images(curve.layers, fmpq(0), fmpq(1))
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
