@@ -12,7 +12,6 @@ from flint import fmpq, fmpq_mat
 
 from .._cells import Cell
 from .._problem import whole_domain
-from .._volume import volume
 
 _Label = TypeVar("_Label")
 
@@ -23,15 +22,14 @@ class Block(NamedTuple):
     cell: Cell
     depth: int
 
-    def volume(self) -> fmpq:
-        """d! times its volume in the chart."""
+    def as_cell(self) -> Cell:
+        """Its geometry, in the same chart."""
         cell, path = self.cell, list(self.cell.path())[::-1]
-        if self.depth < len(path):
-            chart = cell.geometry.chart
-            cuts = fmpq_mat([cell.inward(cut) for cut in path[: self.depth]]) * chart.projection
-            cell = whole_domain(replace(chart, slacks=tuple(cuts.tolist()[chart.walls :])))
-        points = [[fmpq(entry, corner[-1]) for entry in corner] for corner in cell.corners]
-        return volume(points, cell.corner_sets.values())
+        if self.depth == len(path):
+            return cell
+        chart = cell.geometry.chart
+        cuts = fmpq_mat([cell.inward(cut) for cut in path[: self.depth]]) * chart.projection
+        return whole_domain(replace(chart, slacks=tuple(cuts.tolist()[chart.walls :])))
 
 
 def blocks(cells: Iterable[tuple[_Label, Cell]]) -> Iterator[tuple[_Label, Block]]:

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 
-from exactrelu.domains import Box, Domain, Polytope, Space
+from exactrelu.domains import Domain
 from exactrelu.errors import InputError
 from exactrelu.network import Network
 
 from .._range import output_range
 from .._region import Point, regions
 from ._difference import difference
-from ._faces import probes, step_faces
+from ._faces import face_regions, probes
 
 
 @dataclass(frozen=True)
@@ -86,20 +87,28 @@ def compare(f: Network, g: Network, domain: Domain | None = None) -> Comparison:
     if not (gap.layers[-1].affine.nonzeros or any(gap.layers[-1].affine.offsets)):
         return Comparison(Fraction())
 
-    inside = largest = max(_ends(gap, within), key=lambda found: found.size)
-    for face in step_faces(gap, within) if inside.difference is not None else ():
-        largest = max(largest, *_ends(gap, face), key=lambda found: found.size)
+    largest = max(_ends(gap, within), key=lambda found: found.size)
     if largest.is_same:
         return Comparison(Fraction())
-    return replace(largest, only_on_boundaries=inside.is_same)
+    if gap.has_steps and not any(any(gap(point)) for point in _inner_points(gap, within)):
+        return replace(largest, only_on_boundaries=True)
+    return largest
 
 
-def _ends(gap: Network, domain: Box | Polytope | Space) -> Iterator[Comparison]:
+def _ends(gap: Network, domain: Domain) -> Iterator[Comparison]:
     """The size of each end of each output's range, up to the first that is unbounded."""
     for output, ends in enumerate(output_range(gap, domain)):
         if ends.lower is None or ends.upper is None:
-            points = (point for region in regions(gap, domain) for point in probes(region))
-            yield Comparison(None, output, next(x for x in points if gap(x)[output]), False)
+            yield Comparison(None, output, _nonzero_at(gap, domain, output), is_attained=False)
             return
         yield Comparison(abs(ends.upper), output, ends.upper_at, ends.upper_is_attained)
         yield Comparison(abs(ends.lower), output, ends.lower_at, ends.lower_is_attained)
+
+
+def _inner_points(gap: Network, domain: Domain) -> Iterator[Point]:
+    return (point for region in regions(gap, domain) for point in probes(region))
+
+
+def _nonzero_at(gap: Network, domain: Domain, output: int) -> Point:
+    on_faces = (point for region in face_regions(gap, domain) for point in probes(region))
+    return next(x for x in chain(_inner_points(gap, domain), on_faces) if gap(x)[output])

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactrelu.arithmetic import AffineMap, fraction
+from exactrelu.arithmetic import AffineMap, fraction, rational
 from exactrelu.domains import Domain
 from exactrelu.errors import InputError
 from exactrelu.network import Activation, Layer, Network
@@ -96,14 +96,14 @@ class Decisions:
 
     @cached_property
     def _shares(self) -> dict[Classes, Fraction]:
-        whole = self._partition.volume
+        _ = self._partition.volume  # Refuses an unbounded domain before any search.
         # Volumes cost far more than the search, so the commonest outcome gets what is left over.
         (commonest, _), *others = self._survey[0].most_common()
         sums: defaultdict[Classes, BalancedSum] = defaultdict(BalancedSum)
         for classes, block in blocks(self._cells()) if others else ():
             if classes != commonest:
-                sums[classes].add(block.volume())
-        shares = {classes: partial.total / whole for classes, partial in sums.items()}
+                sums[classes].add(rational(Region(self._partition, block.as_cell()).share))
+        shares = {classes: partial.total for classes, partial in sums.items()}
         shares[commonest] = 1 - sum(shares.values(), fmpq(0))
         return {classes: fraction(shares[classes]) for classes in sorted(shares)}
 

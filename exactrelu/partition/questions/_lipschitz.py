@@ -8,7 +8,7 @@ from typing import Literal
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from exactrelu.arithmetic import Enclosure, fraction
-from exactrelu.domains import Domain, Slice
+from exactrelu.domains import Domain, Polytope, Slice
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 
@@ -103,7 +103,7 @@ def lipschitz(
         sizes = ((fmpq(measure(matrix)) / scale, cell) for cell, matrix, scale in maps)
         size, cell = max(sizes, key=lambda pair: pair[0])
         slope = fraction(size)
-    return Lipschitz(slope, Region(partition, cell), next(_jumps(partition), None))
+    return Lipschitz(slope, Region(partition, cell), next(_discontinuities(partition), None))
 
 
 def _directions(partition: Partition, domain: Domain | None) -> fmpq_mat:
@@ -135,10 +135,11 @@ def _linear_maps(
         yield cell, matrix * without_constant, one
 
 
-def _jumps(partition: Partition) -> Iterator[Point]:
+def _discontinuities(partition: Partition) -> Iterator[Point]:
     """Points at which the function is not its limit from within some region."""
     network = partition.network
     for cell in list_cells(partition.problem) if network.has_steps else ():
         region = Region(partition, cell)
-        for part in face_regions(network, region):
+        sides = [*region.inequalities, ((0,) * network.inputs, 0)]  # All of Rⁿ has none.
+        for part in face_regions(network, Polytope(*zip(*sides, strict=True))):
             yield from (point for point in probes(part) if network(point) != region.affine(point))

@@ -11,6 +11,7 @@ from functools import cached_property
 from math import comb
 from typing import TypeAlias, cast
 
+import numpy as np
 from flint import acb, arb, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
 
 from exactrelu.arithmetic import AffineMap, Enclosure, enclose, rational, rationals
@@ -39,7 +40,7 @@ def one_norm(basis: fmpq_mat) -> Norm:
         )
     arrangement = Network([(axes, None, "relu")])
     rays = {ray for cone in regions(arrangement, Space(basis.nrows())) for ray in cone.rays}
-    return _over_corners(rays, basis, _sum_of_sizes)
+    return _over_corners(rays, basis, 1)
 
 
 def max_norm(basis: fmpq_mat) -> Norm:
@@ -49,7 +50,7 @@ def max_norm(basis: fmpq_mat) -> Norm:
         return lambda matrix: max(map(_sum_of_sizes, matrix.tolist()))
     ball = Polytope([*axes, *([-a for a in axis] for axis in axes)], [1] * 2 * len(axes))
     (whole,) = regions(Network([AffineMap.identity(basis.nrows())]), ball)
-    return _over_corners(whole.vertices, basis, lambda vector: max(map(abs, vector)))
+    return _over_corners(whole.vertices, basis, np.inf)
 
 
 def _axes(basis: fmpq_mat) -> list[list[fmpq]]:
@@ -61,19 +62,37 @@ def _sum_of_sizes(vector: Iterable[fmpz]) -> fmpz:
     return sum(map(abs, vector), fmpz(0))
 
 
-def _over_corners(
-    corners: Iterable[Point], basis: fmpq_mat, length: Callable[[list[fmpz]], fmpz]
-) -> Norm:
+def _largest_size(vector: Iterable[fmpz]) -> fmpz:
+    return max(map(abs, vector))
+
+
+def _over_corners(corners: Iterable[Point], basis: fmpq_mat, order: float) -> Norm:
     """A convex function is largest at a corner of the ball. One of each opposite pair will do."""
-    exact = (rationals(corner) for corner in corners)
-    halves = [fmpq_mat([list(c)]).numer_denom()[0] for c in exact if next(filter(None, c)) > 0]
-    directions = fmpz_mat([half.entries() for half in halves])
+    length = _sum_of_sizes if order == 1 else _largest_size
     integers, denominator = basis.numer_denom()
-    lengths = [fmpq(length(row), denominator) for row in (directions * integers).tolist()]
+    halves = (rationals(corner) for corner in corners if next(filter(None, corner)) > 0)
+    directions = [fmpq_mat([list(half)]).numer_denom()[0] for half in halves]
+    sizes = [fmpq(length((row * integers).entries()), denominator) for row in directions]
+    rounded = np.array(
+        [
+            [float(entry / size) for entry in row.entries()]
+            for row, size in zip(directions, sizes, strict=True)
+        ]
+    )
 
     def norm(matrix: fmpz_mat) -> fmpq:
-        images = (directions * matrix.transpose()).tolist()
-        return max(length(image) / size for image, size in zip(images, lengths, strict=True))
+        # Floats rule out most corners. In an echelon basis a corner's entries are at most 1, as
+        # are the scaled matrix's. So an estimate has at most m·d terms of size at most 1, and
+        # each meets under m + d + 4 roundings. The margin is four times the error that follows.
+        m, d = matrix.nrows(), matrix.ncols()
+        entries = list(map(int, matrix.entries()))
+        scale = max(map(abs, entries))
+        if not scale:
+            return fmpq(0)
+        scaled = np.reshape([entry / scale for entry in entries], (m, d))
+        estimates = np.linalg.norm(scaled @ rounded.T, order, axis=0)
+        close = np.flatnonzero(estimates >= estimates.max() - m * d * (m + d + 4) * 2.0**-51)
+        return max(length((directions[i] * matrix.transpose()).entries()) / sizes[i] for i in close)
 
     return norm
 

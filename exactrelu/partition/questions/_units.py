@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from exactrelu.domains import Box, Domain, Polytope, Space
+from exactrelu.domains import Domain
 from exactrelu.network import Activation, Network
 
 from .._cells import list_cells
 from .._exact import set_bits
 from .._problem import pose
-from .._region import regions
-from ._faces import step_faces
+from ._faces import face_regions
 
 Units: TypeAlias = tuple[tuple[int, ...], ...]
 
@@ -67,17 +66,14 @@ def stable_units(network: Network, domain: Domain | None = None) -> StableUnits:
     return StableUnits(_indices(on), _indices(off), _indices(switching))
 
 
-def _states_on_faces(
-    network: Network, domain: Box | Polytope | Space
-) -> Iterator[tuple[int, int, bool]]:
+def _states_on_faces(network: Network, domain: Domain) -> Iterator[tuple[int, int, bool]]:
     """The state of each unit where Steps are zero. A ReLU at zero is in both states at once."""
-    for face in step_faces(network, domain):
-        for region in regions(network, face):
-            trace = zip(network.hidden, network.trace(region.interior_point), strict=False)
-            for index, (layer, values) in enumerate(trace):
-                for unit, value in enumerate(values):
-                    if value or layer.units[unit] == Activation.STEP:
-                        yield index, unit, value > 0
+    for region in face_regions(network, domain):
+        trace = zip(network.hidden, network.trace(region.interior_point), strict=False)
+        for index, (layer, values) in enumerate(trace):
+            for unit, value in enumerate(values):
+                if value or layer.units[unit] == Activation.STEP:
+                    yield index, unit, value > 0
 
 
 def _indices(masks: list[int]) -> Units:

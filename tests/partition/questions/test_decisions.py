@@ -73,6 +73,24 @@ def test_flat_domains_steps_and_polytopes():
     assert er.decision_regions(network, er.Box([(0, 0)] * 2)).shares == (0, 1)
 
 
+@pytest.mark.parametrize(
+    "domain",
+    [
+        er.Box([(-1, 2), (0, 0), (-3, 1)]),
+        er.Polytope([[-1, 0, 0], [0, -1, 0], [0, 0, -1], [1, 1, 1]], [1, 1, 1, 1]),
+        er.Polytope([[-1, 0, 0], [0, -1, 0], [0, 0, -1], [1, 1, 1], [-1] * 3], [1, 1, 1, 0, 0]),
+    ],
+    ids=str,
+)
+def test_shares_are_the_sums_over_the_cells(domain, random_network):
+    found = er.decision_regions(random_network(3, 3, 6, 4, 3), domain)
+    sums = Counter()
+    for classes, region in found:
+        sums[classes] += region.share
+    assert len(sums) > 1
+    assert found.shares == tuple(sums[i,] for i in range(3))
+
+
 def test_an_unbounded_domain_has_cells_but_no_shares():
     found = er.decision_regions(er.Network([([[1, 0], [0, 1]], [0, 0])]))
     assert sorted(cell.classes for cell in found) == [(0,), (1,)]

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -81,6 +82,16 @@ def test_a_plane_askew_to_the_axes(plane):
     one, two, largest = constants(SUM, plane)
     assert (one, largest) == (Fraction(3, 2), 3)
     assert encloses_root(two, 21 - Fraction(49, 3))
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_corners_that_floats_cannot_tell_apart(order):
+    # Within x + y + z = 0 the constant is the spread of the weights, halved in the 1-norm.
+    tiny = Fraction(1, 10**40)
+    weights = [Fraction(1, 3), Fraction(1, 3) + tiny, Fraction(-1, 7)]
+    network = er.Network([([[weights[i] for i in order]], [0])])
+    one, _, largest = constants(network, er.Slice([[0, 0, 0], [3, -1, -2], [1, 5, -6]]))
+    assert 2 * one == largest == Fraction(10, 21) + tiny
 
 
 @pytest.mark.parametrize("seed", range(3))
