@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import comb, prod
 
 import mpmath
@@ -11,7 +11,7 @@ import sympy
 from sympy import Eq, Le, ceiling, floor, gamma, pi, sqrt
 
 import exactrelu as er
-from exactrelu.checking import Case, Inconclusive, evaluate
+from exactrelu.checking import Case, Inconclusive, Quantity, evaluate
 from exactrelu.constructions import space_filling
 from exactrelu.domains import Domain
 from exactrelu.measures.transport import box_coupling, range_distance
@@ -129,7 +129,7 @@ def examples(
 
 
 @lru_cache(maxsize=32)
-def measured(network: er.Network, domain: Domain | None) -> dict[sympy.Expr, er.Enclosure | int]:
+def measured(network: er.Network, domain: Domain | None) -> dict[sympy.Expr, Quantity]:
     """A network's sizes, and an enclosure of W whose lower end holds for every input law.
 
     The lower end is a verified distance to the range, which uses none of the theorems.
@@ -142,10 +142,14 @@ def measured(network: er.Network, domain: Domain | None) -> dict[sympy.Expr, er.
     network = _on_unit_cube(network, domain)
     coupled = box_coupling(network, 1)
     pieces = er.count_regions(network, er.Box.cube(network.inputs), workers=1)
-    # Cells must be smaller than the gaps that so many pieces can leave.
-    grid = 6 + 6 * round(pieces ** (1 / (network.outputs - network.inputs)))
+
+    @cache
+    def distance(digits: int) -> er.Enclosure:
+        # The checker asks for more digits while it is undecided, which here means finer cells.
+        return er.Enclosure(range_distance(network, round(digits**1.5 / 15)), coupled)
+
     return {
-        W: er.Enclosure(range_distance(network, grid), coupled),
+        W: distance,
         n: network.inputs,
         d: network.outputs,
         N: network.nodes,
