@@ -1,0 +1,5 @@
+"""Figures drawn from exact pieces. Each function takes an optional ``ax`` and returns its axes."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

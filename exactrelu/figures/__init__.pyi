@@ -1,0 +1,11 @@
+from ._cdfs import cdfs as cdfs
+from ._counts import counts as counts
+from ._counts import layer_counts as layer_counts
+from ._curve import curve as curve
+from ._files import file_format as file_format
+from ._files import save as save
+from ._pieces import layers as layers
+from ._pieces import pieces as pieces
+from ._regions import regions as regions
+from ._tradeoff import sizes as sizes
+from ._tradeoff import tradeoff as tradeoff

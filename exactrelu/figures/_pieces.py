@@ -1,0 +1,219 @@
+"""Networks with one input: their graphs, and the breakpoints that each layer adds."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from numpy.typing import NDArray
+
+from exactrelu import partition
+from exactrelu.arithmetic import AffineMap
+from exactrelu.domains import Domain
+from exactrelu.errors import InputError, LimitError
+from exactrelu.network import Network
+
+from . import _style as style
+from ._view import View, view
+
+PANELS = 12
+"""Hidden layers that get a panel each."""
+
+CURVES = 8
+"""Outputs, or units of one layer, that are drawn; the rest are left out, and the figure says so."""
+
+_MARKED = 150
+_DASHES = ("-", "--", ":", "-.")
+
+
+def pieces(
+    network: Network,
+    domain: Domain | None = None,
+    *,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the graph of a network with one input, over a row of breakpoints for each layer.
+
+    Parameters
+    ----------
+    network
+        A network with one input, or any network if ``domain`` is a line.
+    domain
+        By default the network's own box. An unbounded domain gets a window on its breakpoints.
+    title
+        By default the number of pieces.
+    ax
+        Where to draw; by default a new figure.
+    """
+    seen = view(network, domain, 1)
+    found = partition.pieces(seen.network, seen.domain)
+    ends, graphs = _ends(found), segments(found)
+    born, colours = _breakpoints(seen), style.layer_colours(len(seen.per_layer))
+    ax = style.axes(ax, (6.4, 4.4))
+    keys = _draw_outputs(ax, graphs, found, born, colours)
+
+    # The rows take the bottom of the axes, in a band that the graph is lifted clear of.
+    step = min(0.05, 0.3 / (len(born) or 1))
+    for row, (layer, knots) in enumerate(reversed(born.items())):
+        heights = step * (row + 0.3), step * (row + 1.1)
+        _draw_rules(ax, knots, heights, color=colours[layer], linewidth=_width(len(found)))
+    (bottom, top), band = ax.get_ylim(), step * (len(born) + 0.5)
+    ticks = [tick for tick in ax.get_yticks() if bottom <= tick <= top]
+    ax.set_yticks(ticks)
+    ax.set(xlim=ends, ylim=(bottom - (top - bottom) * band / (1 - band), top))
+
+    if title is None:
+        title = seen.headline("piece") + _left_out(network.outputs, "outputs")
+    style.label(ax, title, f"input {seen.names[0]}", "output")
+    keys += style.layer_keys(born, colours, marker="|", markersize=9, markeredgewidth=2, ls="")
+    style.legend(ax, keys, 6)
+    return ax
+
+
+def layers(
+    network: Network,
+    domain: Domain | None = None,
+    *,
+    title: str | None = None,
+    ax: Sequence[Axes] | None = None,
+) -> list[Axes]:
+    """Draw a network with one input layer by layer: what each unit gives, and then the output.
+
+    Each hidden layer's panel marks the breakpoints that it adds, and counts the pieces so far.
+    ``ax``, if given, has one axes for each of the network's layers. The rest is as for `pieces`.
+    """
+    seen = view(network, domain, 1)
+    network, depth = seen.network, seen.network.depth
+    if depth > PANELS + 1:
+        raise LimitError(
+            f"{PANELS} hidden layers fit in panels, and this network has {depth - 1:,}; "
+            "the figure named pieces shows any depth"
+        )
+    if ax is not None and (isinstance(ax, Axes) or len(ax) != depth):
+        raise InputError(f"ax: needs a list of {depth} axes, one for each layer")
+    found = partition.pieces(network, seen.domain)
+    ends, graphs = _ends(found), segments(found)
+    units = [segments(_pieces_after(seen, layer, CURVES)) for layer in range(depth - 1)]
+    born, colours = _breakpoints(seen), style.layer_colours(depth - 1)
+    panels = _stacked(depth) if ax is None else list(ax)
+
+    for layer, (panel, curves) in enumerate(zip(panels, units, strict=False)):
+        knots, width = born.get(layer, []), _width(seen.per_layer[layer])
+        _draw_rules(panel, knots, (0, 1), color=colours[layer], linewidth=width / 2, alpha=0.35)
+        for curve in curves:
+            panel.plot(*polyline(curve).T, color=colours[layer], linewidth=width)
+        heading = (
+            f"Layer {layer + 1} adds {style.counted(len(knots), 'breakpoint')}, which makes "
+            + style.counted(seen.per_layer[layer], "piece")
+            + _left_out(network.layers[layer].width, "units")
+        )
+        style.label(panel, heading, "", "units")
+    keys = _draw_outputs(panels[-1], graphs, found, born, colours)
+    heading = seen.headline("piece") + _left_out(network.outputs, "outputs")
+    style.label(panels[-1], heading, f"input {seen.names[0]}", "output")
+    style.legend(panels[-1], keys, 4)
+    for panel in panels:
+        panel.set_xlim(ends)
+    if title is not None:
+        panels[0].figure.suptitle(style.printable(title), **style.LITERAL)
+    return panels
+
+
+def segments(found: Sequence[partition.Piece]) -> NDArray[np.float64]:
+    """The ends of each bounded piece, indexed [output][piece][left or right][x or y]."""
+    table = [
+        [
+            (style.rounded(x), style.rounded(piece.slopes[i] * x + piece.intercepts[i]))
+            for piece in found
+            for x in (piece.left, piece.right)
+            if x is not None
+        ]
+        for i in range(min(len(found[0].slopes), CURVES))
+    ]
+    return np.array(table).reshape(len(table), len(found), 2, 2)
+
+
+def polyline(graph: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Join segments end to end, with a gap wherever a Step makes the function jump."""
+    jumps = np.append((graph[:-1, 1] != graph[1:, 0]).any(axis=1), True)
+    points = np.concatenate([graph, np.full_like(graph[:, :1], np.nan)], axis=1)
+    joined: NDArray[np.float64] = points[np.column_stack([np.ones_like(jumps), jumps, jumps])]
+    return joined[:-1]
+
+
+def _draw_outputs(
+    ax: Axes,
+    graphs: NDArray[np.float64],
+    found: Sequence[partition.Piece],
+    born: dict[int, list[Fraction]],
+    colours: Sequence[str],
+) -> list[Artist]:
+    lines: list[Artist] = []
+    for i, graph in enumerate(graphs):
+        shade, dashes = divmod(i, len(_DASHES))
+        look = {"color": (style.INK, style.GREY)[shade], "linestyle": _DASHES[dashes]}
+        name = f"output {i + 1}"
+        lines += ax.plot(*polyline(graph).T, linewidth=_width(len(found)), label=name, **look)
+    if len(found) <= _MARKED:
+        # A Step is 0 at its threshold, so at a jump the value may belong to neither side.
+        ending = {piece.right: k for k, piece in enumerate(found)}
+        for layer, knots in born.items():
+            before = np.array([ending[knot] for knot in knots])
+            sides = np.concatenate([graphs[:, before, 1], graphs[:, before + 1, 0]], axis=None)
+            points = np.unique(sides.reshape(-1, 2), axis=0)
+            ax.plot(*points.T, "o", color=colours[layer], markersize=3 + 2 * (len(found) < 40))
+    return lines if len(lines) > 1 else []
+
+
+def _draw_rules(
+    ax: Axes, knots: Sequence[Fraction], heights: tuple[float, float], **look: Any
+) -> None:
+    rules = [[(x, height) for height in heights] for x in map(style.rounded, knots)]
+    lines = LineCollection(rules, transform=ax.get_xaxis_transform(), **look)
+    ax.add_collection(lines, autolim=False)
+
+
+def _breakpoints(seen: View) -> dict[int, list[Fraction]]:
+    """The breakpoints that each hidden layer is the first to make, for the layers with any."""
+    born: dict[int, list[Fraction]] = {}
+    known: set[Fraction] = set()
+    for layer, total in enumerate(seen.per_layer):
+        if total > len(known) + 1:
+            knots = (piece.left for piece in _pieces_after(seen, layer, 1)[1:])
+            born[layer] = [knot for knot in knots if knot is not None and knot not in known]
+            known.update(born[layer])
+    return born
+
+
+def _pieces_after(seen: View, layer: int, units: int) -> list[partition.Piece]:
+    """The pieces once a hidden layer has acted, with the values of its first few units."""
+    kept = seen.network.layers[: layer + 1]
+    width = kept[-1].width
+    chosen = AffineMap.sparse(({i: 1} for i in range(min(width, units))), None, width)
+    return partition.pieces(Network([*kept, chosen]), seen.domain)
+
+
+def _ends(found: Sequence[partition.Piece]) -> tuple[float, float]:
+    low, high = found[0].left, found[-1].right
+    assert low is not None
+    assert high is not None
+    return style.span(low, high)
+
+
+def _stacked(rows: int) -> list[Axes]:
+    from matplotlib import pyplot
+
+    figure = pyplot.figure(figsize=(6.4, 0.6 + 1.45 * rows), layout="constrained")
+    return list(figure.subplots(rows, sharex=True, squeeze=False)[:, 0])
+
+
+def _width(pieces: int) -> float:
+    return 1.6 if pieces <= 64 else 1 if pieces <= 512 else 0.6
+
+
+def _left_out(curves: int, noun: str) -> str:
+    return f" (first {CURVES} of {curves:,} {noun})" if curves > CURVES else ""

@@ -1,0 +1,99 @@
+"""A plane's regions as polygons and cuts. Only the last step, to coordinates, is rounded."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq, fmpz
+
+from exactrelu.errors import InputError
+from exactrelu.partition import Region
+
+Point: TypeAlias = tuple[float, float]
+Segment: TypeAlias = tuple[Point, Point]
+_Corner: TypeAlias = Sequence[fmpz]
+
+
+class _Edge(NamedTuple):
+    is_positive: bool
+    label: Hashable
+    corners: tuple[_Corner, _Corner]
+    points: Segment
+
+
+class Tiling:
+    """Collects bounded regions of a plane, each with a label such as its class.
+
+    A unit's zero set is one chord of each region of the layer before it. Two neighbours always
+    lie on opposite sides of one chord, so edges are filed by chord and never searched for.
+
+    Attributes
+    ----------
+    polygons
+        Each region's corners, in order around it.
+    """
+
+    def __init__(self) -> None:
+        self.polygons: list[list[Point]] = []
+        self._chords: defaultdict[tuple[int, ...], list[_Edge]] = defaultdict(list)
+
+    def add(self, region: Region, label: Hashable = None) -> None:
+        """File one region."""
+        cell, corners = region._cell, region._corners
+        if cell.geometry.chart.dimension != 2:
+            raise InputError("the domain is flat: its inequalities leave no area to draw")
+        points = [(int(x) / int(w), int(y) / int(w)) for x, y, w in corners]
+        neighbours: list[list[int]] = [[] for _ in corners]
+        for slot, members in cell.corner_sets.items():
+            if members.bit_count() != 2:
+                continue
+            i, j = members.bit_length() - 1, (members & -members).bit_length() - 1
+            neighbours[i].append(j)
+            neighbours[j].append(i)
+            cut = cell.supports[slot]
+            frame, ends = cut.plane.frame, (corners[i], corners[j])
+            edge = _Edge(cut.is_positive, label, ends, (points[i], points[j]))
+            self._chords[frame - 1, cut.plane.unit, *cell.patterns[:frame]].append(edge)
+        ring = [0, neighbours[0][0]]
+        while len(ring) < len(corners):
+            ring.append(next(k for k in neighbours[ring[-1]] if k != ring[-2]))
+        self.polygons.append([points[k] for k in ring])
+
+    def cuts(self) -> dict[int, list[Segment]]:
+        """The chords by the layer that made them; the domain's walls are layer −1."""
+        by_layer = defaultdict(list)
+        for (layer, *_), edges in self._chords.items():
+            by_layer[layer].append(_extremes([point for edge in edges for point in edge.points]))
+        return dict(sorted(by_layer.items()))
+
+    def boundary(self) -> Iterator[Segment]:
+        """The segments that have different labels on their two sides."""
+        for (layer, *_), edges in self._chords.items():
+            if layer >= 0 and len({edge.label for edge in edges}) > 1:
+                yield from _disagreements(edges)
+
+
+def _extremes(points: Sequence[Point]) -> Segment:
+    """The ends of a chord. Rounding keeps the order of x and of y, but may tie either."""
+    xs, ys = zip(*points, strict=True)
+    left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
+    rises = (left, bottom) in points and (right, top) in points
+    return ((left, bottom), (right, top)) if rises else ((left, top), (right, bottom))
+
+
+def _disagreements(edges: Sequence[_Edge]) -> Iterator[Segment]:
+    """Walk along a chord, whose two sides may be divided at different places."""
+    (x, _, w), (other_x, _, other_w) = edges[0].corners
+    axis = int(x * other_w == other_x * w)
+    places: dict[fmpq, Point] = {}
+    starts: defaultdict[fmpq, dict[bool, Hashable]] = defaultdict(dict)
+    for edge in edges:
+        ends = [fmpq(corner[axis], corner[2]) for corner in edge.corners]
+        places.update(zip(ends, edge.points, strict=True))
+        starts[min(ends)][edge.is_positive] = edge.label
+    sides: dict[bool, Hashable] = {}
+    for start, end in pairwise(sorted(places)):
+        sides |= starts[start]
+        if sides[True] != sides[False]:
+            yield places[start], places[end]

@@ -1,0 +1,123 @@
+"""The bounded line or plane on which a network is drawn."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import ceil, floor
+from typing import NamedTuple
+
+from exactrelu import partition
+from exactrelu.arithmetic import AffineMap
+from exactrelu.domains import Box, Domain, Polytope, Slice, Space
+from exactrelu.errors import InputError, LimitError
+from exactrelu.network import Network
+
+from ._style import SUBSCRIPTS, counted
+
+REGIONS = 200_000
+"""Regions or pieces in one figure."""
+
+_SHAPES = {1: "a line (two points)", 2: "a plane (three points)"}
+
+
+class View(NamedTuple):
+    """A network in the drawing's own coordinates.
+
+    Attributes
+    ----------
+    domain
+        Bounded.
+    regions, total
+        The activation regions on ``domain``, and on the domain that was asked for.
+    per_layer
+        The regions on ``domain`` after each hidden layer.
+    """
+
+    network: Network
+    domain: Box | Polytope
+    names: Sequence[str]
+    regions: int
+    total: int
+    per_layer: Sequence[int]
+    is_window: bool
+
+    def headline(self, noun: str) -> str:
+        """Say how many regions are in view."""
+        if not self.is_window:
+            return counted(self.total, noun)
+        share = "all" if self.regions == self.total else f"{self.regions:,} of"
+        return f"A window on {share} {counted(self.total, noun)}"
+
+
+def view(network: Network, domain: Domain | None, dimension: int) -> View:
+    """Drop the inputs that a box fixes, and cut an unbounded domain down to a window."""
+    letter = "t" if isinstance(domain, Slice) else "x"
+    network, domain = network.on(domain)
+    free = list(range(network.inputs))
+    if isinstance(domain, Box):
+        free = [i for i, (low, high) in enumerate(domain.bounds) if low < high]
+    if len(free) != dimension:
+        raise InputError(
+            f"this figure needs {counted(dimension, 'free input')}, but the domain has "
+            f"{len(free):,}; fix inputs with equal ends in a box, or slice along "
+            f"{_SHAPES[dimension]}"
+        )
+    names = [
+        f"{letter}{i + 1}".translate(SUBSCRIPTS) if network.inputs > 1 else letter for i in free
+    ]
+    if isinstance(domain, Box) and len(free) < network.inputs:
+        network, domain = network.on(_free_slice(domain, free))
+    whole = _count(network, domain)
+    shown, is_window = (domain, False) if isinstance(domain, Box) else _bounded(network, domain)
+    seen = _count(network, shown) if is_window else whole
+    return View(network, shown, names, seen.regions, whole.regions, seen.per_layer, is_window)
+
+
+def _free_slice(box: Box, free: Sequence[int]) -> Slice:
+    origin = [0 if i in free else low for i, (low, _) in enumerate(box.bounds)]
+    steps = ([*origin[:i], 1, *origin[i + 1 :]] for i in free)
+    return Slice([origin, *steps], Box(box.bounds[i] for i in free))
+
+
+def _count(network: Network, domain: Domain) -> partition.Count:
+    def require_few(regions: int) -> None:
+        if regions > REGIONS:
+            raise LimitError(
+                f"a figure may have {REGIONS:,} regions, and this one has more; "
+                "give a smaller box to zoom in"
+            )
+
+    found = partition.count(network, domain, workers=1, progress=require_few)
+    require_few(found.regions)
+    return found
+
+
+def _bounded(network: Network, domain: Polytope | Space) -> tuple[Box | Polytope, bool]:
+    """The domain itself if it is bounded, or else its part in a window on the vertices."""
+    vertices, has_rays = set(), False
+    for region in partition.regions(network, domain):
+        vertices.update(region.vertices)
+        has_rays = has_rays or bool(region.rays)
+    if isinstance(domain, Polytope) and not has_rays:
+        return domain, False
+    sides = [_window(sorted(column)) for column in zip(*vertices, strict=True)]
+    if isinstance(domain, Space):
+        return Box(sides), True
+    walls = [{i: sign} for i in range(len(sides)) for sign in (1, -1)]
+    offsets = [offset for low, high in sides for offset in (-low, high)]
+    slack = AffineMap.stack(
+        [domain.slack, AffineMap.sparse(walls, offsets, len(sides))], shared_input=True
+    )
+    return Polytope([[-weight for weight in row] for row in slack.weights], slack.biases), True
+
+
+def _window(values: Sequence[Fraction]) -> tuple[Fraction, Fraction]:
+    """Round limits around sorted values, without the few far ones that would dwarf the rest."""
+    outer = len(values) // 8
+    low, high = values[outer], values[-1 - outer]
+    if reach := high - low:
+        low, high = max(values[0], low - reach / 2), min(values[-1], high + reach / 2)
+    else:
+        low, high = values[0], values[-1]
+    extent = high - low or max(abs(low), Fraction(4))
+    step = Fraction(2) ** (extent.numerator.bit_length() - extent.denominator.bit_length() - 3)
+    return (floor(low / step) - 1) * step, (ceil(high / step) + 1) * step
