@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from ._mesh import MASS, Floats, Integers, Mesh, squares, tiles
 
 _FRACTION_BITS = 24
+_FEW_SIMPLICES = 4096
 _PAIRS_AT_ONCE = 2**19
 
 
@@ -139,21 +140,25 @@ def _cover(mesh: Mesh, g: Integers) -> _Cover:
     highest = np.maximum.reduceat(g.max(axis=1), starts)
 
     vertices, g = mesh.vertices.copy(), g.copy()
-    kept, crowded = np.ones(len(vertices), bool), mesh.sizes > mesh.crowd
-    for start, size in zip(starts[crowded], mesh.sizes[crowded], strict=True):
-        members = slice(start, start + size)
-        vertices[start], g[start] = _stand_in(
-            mesh.vertices[members].reshape(-1, mesh.dimension), g[members].ravel(), order
-        )
-        kept[start + 1 : start + size] = False
-    sizes = np.where(crowded, 1, mesh.sizes)
+    kept, sizes = np.ones(len(vertices), bool), mesh.sizes.copy()
+    # A segment loses the site's thickness, which only a great many simplices make worthwhile.
+    bearable = mesh.half // 8 if len(vertices) <= _FEW_SIMPLICES else mesh.half * 8
+    for site in np.flatnonzero(sizes > mesh.crowd):
+        start, stop = starts[site], starts[site] + sizes[site]
+        points, potentials = vertices[start:stop].reshape(-1, mesh.dimension), g[start:stop].ravel()
+        first, last, loss = _stand_in(points, potentials)
+        if loss <= bearable:
+            ends = [first] + [last] * (order - 1)
+            vertices[start], g[start] = points[ends], potentials[ends] + loss
+            kept[start + 1 : stop], sizes[site] = False, 1
+    mesh.require_work(int(sizes.sum()))
     return _Cover(
         vertices[kept], g[kept], sizes.cumsum() - sizes, sizes, centres, radii, lowest, highest
     )
 
 
-def _stand_in(points: Integers, g: Integers, order: int) -> tuple[Integers, Integers]:
-    """A segment, as ``order`` vertices with potentials, whose term is below the whole hull's."""
+def _stand_in(points: Integers, g: Integers) -> tuple[int, int, int]:
+    """Pick two points, and a rise in potential that puts their segment's term below the hull's."""
     first = squares(points - points[0]).argmax()
     last = squares(points - points[first]).argmax()
     offsets, edge = points - points[first], points[last] - points[first]
@@ -164,6 +169,4 @@ def _stand_in(points: Integers, g: Integers, order: int) -> tuple[Integers, Inte
     # The shift leaves a foot less than a step off on each axis.
     apart = squares(offsets - (shares[:, None] * edge >> _FRACTION_BITS))
     gained = g - g[first] - (shares * (g[last] - g[first]) >> _FRACTION_BITS)
-    raised = isqrt(int(apart.max())) + 1 + len(edge) + gained.max()
-    ends = [first] + [last] * (order - 1)
-    return points[ends], g[ends] + raised
+    return int(first), int(last), isqrt(int(apart.max())) + 1 + len(edge) + int(gained.max())

@@ -106,12 +106,13 @@ class Mesh:
         # Per axis, a step each for the vertices, the centres, the sides and every bisection.
         blur = (3 + rounds) * (isqrt(dimension - 1) + 1)
         mesh = cls(centres, unit // (2 * grid), vertices[order], masses[order], starts, unit, blur)
-        if (
-            grid**dimension * max(2**dimension, 8) * int(np.minimum(mesh.sizes, mesh.crowd).sum())
-            > WORK
-        ):
-            raise LimitError(f"the mesh has more than {WORK:,} pairs of a corner and a simplex")
+        mesh.require_work(int(np.minimum(mesh.sizes, mesh.crowd).sum()))
         return mesh
+
+    def require_work(self, simplices: int) -> None:
+        """Refuse to compare every cell with so many simplices if that is past `WORK`."""
+        if len(self.centres) * max(2**self.dimension, 8) * simplices > WORK:
+            raise LimitError(f"the mesh has more than {WORK:,} pairs of a corner and a simplex")
 
     @property
     def dimension(self) -> int:

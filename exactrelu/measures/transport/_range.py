@@ -1,6 +1,7 @@
 """The lower bound that holds for every input law: the mean distance to the network's range."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from math import isqrt
 
@@ -71,10 +72,8 @@ def _on_grid(lattice: Lattice, grid: int | None, groups: int) -> Fraction:
     finest = int((cells / groups) ** (1 / lattice.vertices.shape[2]) + 1e-9)
     grid = max(1, min(grid or finest, finest))
     while grid:
-        try:
+        with suppress(LimitError):
             mesh = Mesh.of(lattice, grid, _SITE_SIDE)
-        except LimitError:
-            grid = 2 * grid // 3
-        else:
             return lower_bound(mesh, np.zeros(mesh.vertices.shape[:2]))
+        grid = 2 * grid // 3
     return Fraction(0)

@@ -121,6 +121,15 @@ def test_symmetries_of_the_cube_and_the_triangle_inequality(polyline, seed):
     assert bracket.lower <= moved.upper + Fraction(1, 16)
 
 
+@pytest.mark.parametrize("scale", [1, 100])
+def test_a_tangled_curve_converges_near_the_cube_and_far_from_it(polyline, scale):
+    walk = np.random.default_rng(6).normal(size=(401, 2)).cumsum(axis=0) * scale / 40
+    bracket = cube_distance(polyline(*(walk + 0.5)))
+    assert_narrow(bracket)
+    to_centre = np.linalg.norm(walk, axis=1).mean()
+    assert to_centre - TO_CENTRE < bracket.upper < to_centre + TO_CENTRE
+
+
 def test_a_surface_in_the_cube():
     sheet = er.Network([([[1, 0], [0, 1], [0, 0]], [0, 0, "1/2"])])
     bracket = cube_distance(sheet, gap="0.2")

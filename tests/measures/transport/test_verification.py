@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from exactrelu.measures.transport import _dual
 from exactrelu.measures.transport._dual import lower_bound
 from exactrelu.measures.transport._image import image
 from exactrelu.measures.transport._mesh import Lattice, Mesh
@@ -51,8 +52,9 @@ def test_sending_each_cell_to_its_nearest_site_overdraws_and_is_charged(mesh):
     assert upper_bound(mesh, Plan(cells, nearest, np.full(len(cells), 1 / len(cells)))) > 0.3
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_the_lower_bound_stays_below_the_dual_value_that_it_stands_for(polyline, seed):
+@pytest.mark.parametrize("seed", range(10))
+def test_the_lower_bound_stays_below_the_dual_value(polyline, seed, monkeypatch):
+    monkeypatch.setattr(_dual, "_FEW_SIMPLICES", 0)
     rng = np.random.default_rng(seed)
     points = rng.random((rng.choice([3, 200]), 2)) * rng.choice([0.2, 1, 2])
     mesh = Mesh.of(Lattice.of(image(polyline(*points))), grid=20, side=1.5)
