@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from exactrelu.errors import InputError
 
 from ._options import domain_label
-from ._output import print_json, say
+from ._output import print_json, progress, say
 
 if TYPE_CHECKING:
     from exactrelu.domains import Domain
@@ -18,6 +18,16 @@ _Answer = TypeVar("_Answer")
 
 _SHORT_BITS = 64
 _SHOWN_COORDINATES = 16
+
+
+def ask_each(domains: "list[Domain]", question: "Callable[[Domain], _Answer]") -> list[_Answer]:
+    """Answer a question on each domain. A terminal shows the time taken once that is long."""
+    answers = []
+    with progress("domains", len(domains)) as advance:
+        for domain in domains:
+            answers.append(question(domain))
+            advance(len(answers))
+    return answers
 
 
 def print_documents(

@@ -8,7 +8,7 @@ import typer
 
 import exactrelu as er
 from exactrelu.cli import _options as options
-from exactrelu.cli._answers import number, point, print_answers, print_documents
+from exactrelu.cli._answers import ask_each, number, point, print_answers, print_documents
 from exactrelu.cli._output import say
 from exactrelu.errors import InputError
 
@@ -32,7 +32,7 @@ def compare(
     if box is None and domain_file is None and f.domain and g.domain and f.domain != g.domain:
         raise InputError(f"{net} and {other} name different boxes; give --box or --domain")
     domains = options.load_domains(f if f.domain else g, box, domain_file)
-    found = [er.compare(f, g, domain) for domain in domains]
+    found = ask_each(domains, lambda domain: er.compare(f, g, domain))
     if as_json:
         largest = max(found, key=lambda comparison: comparison.size)
         print_documents(domains, list(map(_document, found)), _document(largest))

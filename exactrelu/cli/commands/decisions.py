@@ -1,17 +1,18 @@
 """``exactrelu decisions``."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from itertools import count
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import exactrelu as er
 from exactrelu.cli import _options as options
-from exactrelu.cli._answers import number, point, print_answers, print_documents
+from exactrelu.cli._answers import ask_each, number, point, print_answers, print_documents
 from exactrelu.cli._output import note, print_table
 
 if TYPE_CHECKING:
-    from exactrelu.partition.questions import Decisions
+    from exactrelu.domains import Domain
 
 
 class Winner(StrEnum):
@@ -35,20 +36,20 @@ def decisions(
         sign = "positive" if winner is Winner.LARGEST else "negative"
         note(f"note: with one output, class 1 wins where it is {sign}, and zero is a tie")
     domains = options.load_domains(network, box, domain_file)
-    found = [er.decision_regions(network, domain, winner=winner.value) for domain in domains]
-    # Measuring comes first, so that a refusal is not preceded by half a table.
-    documents = [{"winner": winner.value, **_document(one)} for one in found]
+    found = ask_each(domains, lambda domain: _measure(network, domain, winner))
     if as_json:
-        print_documents(domains, documents)
+        print_documents(domains, found)
     else:
         print_answers(f"Decisions by the {winner} output", domains, found, _show)
 
 
-def _document(found: "Decisions") -> dict[str, object]:
+def _measure(network: "er.Network", domain: "Domain", winner: Winner) -> dict[str, Any]:
+    found = er.decision_regions(network, domain, winner=winner.value)
     shares, examples = found.shares, found.examples
     return {
+        "winner": winner.value,
         "shares": shares,
-        "examples": [examples.get((i,)) for i, _ in enumerate(shares)],
+        "examples": [examples.get((i,)) for i in range(found.classes)],
         "ties": [
             {"classes": classes, "share": share, "example": examples[classes]}
             for classes, share in found.ties.items()
@@ -56,15 +57,13 @@ def _document(found: "Decisions") -> dict[str, object]:
     }
 
 
-def _show(found: "Decisions") -> None:
-    examples = found.examples
-    outcomes = {(i,): share for i, share in enumerate(found.shares)} | found.ties
-    rows = [
-        (
-            "tie of " * (len(classes) > 1) + ", ".join(map(str, classes)),
-            number(share),
-            point(examples[classes]) if share else "",
-        )
-        for classes, share in outcomes.items()
+def _show(found: dict[str, Any]) -> None:
+    outcomes = [
+        *zip(map(str, count()), found["shares"], found["examples"], strict=False),
+        *(
+            (f"tie of {', '.join(map(str, tie['classes']))}", tie["share"], tie["example"])
+            for tie in found["ties"]
+        ),
     ]
+    rows = [(name, number(share), point(at) if share else "") for name, share, at in outcomes]
     print_table(("class", "share of the volume", "for example at"), rows)

@@ -7,7 +7,7 @@ import typer
 
 import exactrelu as er
 from exactrelu.cli import _options as options
-from exactrelu.cli._answers import print_answers, print_documents, refuse_to_overwrite
+from exactrelu.cli._answers import ask_each, print_answers, print_documents, refuse_to_overwrite
 from exactrelu.cli._output import note, print_table
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def graph(
     network = options.load_network(net)
     domains = options.load_domains(network, box, domain_file)
     refuse_to_overwrite(output, net, domain_file)
-    graphs = [er.adjacency(network, domain) for domain in domains]
+    graphs = ask_each(domains, lambda domain: er.adjacency(network, domain))
     sizes = [
         {
             "regions": len(part),

@@ -8,7 +8,7 @@ import typer
 
 import exactrelu as er
 from exactrelu.cli import _options as options
-from exactrelu.cli._answers import number, point, print_answers, print_documents
+from exactrelu.cli._answers import ask_each, number, point, print_answers, print_documents
 from exactrelu.cli._output import say
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def lipschitz(
     network = options.load_network(net, before_trailing=before_trailing)
     domains = options.load_domains(network, box, domain_file)
     chosen = _NORMS[norm]
-    found = [er.lipschitz(network, domain, chosen, digits=digits) for domain in domains]
+    found = ask_each(domains, lambda domain: er.lipschitz(network, domain, chosen, digits=digits))
     if as_json:
         print_documents(domains, [{"norm": str(chosen), **_document(one)} for one in found])
     else:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import exactrelu as er
 from exactrelu.cli import _options as options
-from exactrelu.cli._answers import number, point, print_answers, print_documents
+from exactrelu.cli._answers import ask_each, number, point, print_answers, print_documents
 from exactrelu.cli._output import print_table, say
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def range(
     network = options.load_network(net, before_trailing=before_trailing)
     network.require_values()
     domains = options.load_domains(network, box, domain_file)
-    ranges = [er.output_range(network, domain) for domain in domains]
+    ranges = ask_each(domains, lambda domain: er.output_range(network, domain))
     outputs = list(zip(*ranges, strict=True))
     lower = [_outermost([ends.lower for ends in output], -1) for output in outputs]
     upper = [_outermost([ends.upper for ends in output], 1) for output in outputs]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import exactrelu as er
 from exactrelu.cli import _options as options
-from exactrelu.cli._answers import print_answers, print_documents
+from exactrelu.cli._answers import ask_each, print_answers, print_documents
 from exactrelu.cli._output import print_table, say
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def units(
     """List the units that never switch: always on, or always off."""
     network = options.load_network(net)
     domains = options.load_domains(network, box, domain_file)
-    found = [er.stable_units(network, domain) for domain in domains]
+    found = ask_each(domains, lambda domain: er.stable_units(network, domain))
     if as_json:
         print_documents(domains, [asdict(one) for one in found])
     else:

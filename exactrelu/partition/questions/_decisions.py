@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from flint import fmpq
+import numpy as np
+from flint import fmpq, fmpq_mat
 
 from exactrelu.arithmetic import AffineMap, fraction, rational
 from exactrelu.domains import Domain
@@ -17,6 +18,7 @@ from exactrelu.network import Activation, Layer, Network
 from .._cells import Cell, list_cells
 from .._region import Partition, Point, Region
 from ._blocks import BalancedSum, blocks
+from ._estimates import Estimator
 
 Classes: TypeAlias = tuple[int, ...]
 
@@ -53,8 +55,9 @@ class Decisions:
     def __init__(self, partition: Partition, scores: AffineMap) -> None:
         self.classes = scores.outputs
         self._partition = partition
-        layers = (*partition.network.hidden, Layer(scores, "identity"), *_contest(self.classes))
-        self._problem = replace(partition.problem, layers=layers)
+        layers = (*partition.network.hidden, Layer(scores, "identity"))
+        self._problem = replace(partition.problem, layers=(*layers, *_contest(self.classes)))
+        self._estimator = Estimator(fmpq_mat(partition.chart.embedding.tolist()[:-1]), layers)
 
     def __iter__(self) -> Iterator[DecisionCell]:
         for classes, cell in self._cells():
@@ -76,12 +79,19 @@ class Decisions:
         return dict(sorted(self._survey[1].items()))
 
     def _cells(self) -> Iterator[tuple[Classes, Cell]]:
-        frame = self._partition.network.depth
-        for cell in list_cells(self._problem):
-            rounds = enumerate(cell.patterns[frame + 1 :], 1)
-            leader = max((challenger for challenger, won in rounds if won & 1), default=0)
-            scores = cell.forms(frame).matrix.tolist()
-            yield tuple([i for i, score in enumerate(scores) if score == scores[leader]]), cell
+        frame, radius = self._partition.network.depth, self._estimator.radius
+        for cells, scores in self._estimator.batches(list_cells(self._problem)):
+            leaders = [_leader(cell.patterns[frame + 1 :]) for cell in cells]
+            # A tie with volume is a pair of equal forms, which floats can nearly always rule out.
+            with np.errstate(all="ignore"):
+                gaps = abs(scores - scores[range(len(cells)), leaders, None])
+                differ = (gaps > radius + radius[leaders, None]).any(axis=2).sum(axis=1)
+            for cell, leader, others in zip(cells, leaders, differ.tolist(), strict=True):
+                if others == self.classes - 1:
+                    yield (leader,), cell
+                else:
+                    exact = cell.forms(frame).matrix.tolist()
+                    yield tuple([i for i, form in enumerate(exact) if form == exact[leader]]), cell
 
     @cached_property
     def _survey(self) -> tuple[Counter[Classes], dict[Classes, Point]]:
@@ -164,3 +174,8 @@ def _contest(classes: int) -> Iterator[Layer]:
         units = [Activation.RELU, *[Activation.IDENTITY] * (len(rows) - 1)]
         yield Layer(AffineMap.sparse(rows, None, width), units)
         best, challenger, width = {0: 1, 1: 1}, 2, len(rows)
+
+
+def _leader(rounds: list[int]) -> int:
+    """The last class to take the lead, from the patterns of the contest's layers."""
+    return max((challenger for challenger, won in enumerate(rounds, 1) if won & 1), default=0)

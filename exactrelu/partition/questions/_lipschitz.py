@@ -1,11 +1,12 @@
 """The Lipschitz constant."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
-from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactrelu.arithmetic import Enclosure, fraction
 from exactrelu.domains import Domain, Polytope, Slice
@@ -15,11 +16,19 @@ from exactrelu.network import Network
 from .._cells import Cell, list_cells
 from .._exact import ExactForms, Forms
 from .._region import Partition, Point, Region
+from ._estimates import Estimator, rounded
 from ._faces import face_regions, probes
-from ._norms import SingularValue, max_norm, one_norm
+from ._norms import Norm, SingularValue, max_norm, one_norm, two_norm
 
 DIGITS = 10_000
 """Decimals to which the 2-norm's constant may be asked for."""
+
+_NORMS: dict[object, tuple[Callable[[fmpq_mat], Norm], Any]] = {
+    1: (one_norm, 1),
+    2: (two_norm, "fro"),
+    "max": (max_norm, np.inf),
+}
+"""Each operator norm, and NumPy's name for a matrix norm that is at least as large."""
 
 
 @dataclass(frozen=True)
@@ -86,23 +95,13 @@ def lipschitz(
     network.require_values()
     partition = Partition(*network.on(domain))
     basis = _directions(partition, domain)
-    maps = _linear_maps(network, partition, basis)
     slope: Fraction | Enclosure
     if not basis.nrows():
-        cell, slope = next(maps)[0], Enclosure.of(0) if norm == 2 else Fraction()
-    elif norm == 2:
-        inverse_gram = (basis * basis.transpose()).inv()
-        values = (
-            (SingularValue.largest(matrix, scale, inverse_gram), cell)
-            for cell, matrix, scale in maps
-        )
-        value, cell = max(values, key=lambda pair: pair[0])
-        slope = value.enclosure(digits)
+        cell = next(list_cells(partition.problem))
+        slope = Enclosure.of(0) if norm == 2 else Fraction()
     else:
-        measure = one_norm(basis) if norm == 1 else max_norm(basis)
-        sizes = ((fmpq(measure(matrix)) / scale, cell) for cell, matrix, scale in maps)
-        size, cell = max(sizes, key=lambda pair: pair[0])
-        slope = fraction(size)
+        cell, size = _steepest(network, partition, basis, norm)
+        slope = size.enclosure(digits) if isinstance(size, SingularValue) else fraction(size)
     return Lipschitz(slope, Region(partition, cell), next(_discontinuities(partition), None))
 
 
@@ -119,20 +118,33 @@ def _directions(partition: Partition, domain: Domain | None) -> fmpq_mat:
     return basis.rref()[0]
 
 
-def _linear_maps(
-    network: Network, partition: Partition, basis: fmpq_mat
-) -> Iterator[tuple[Cell, fmpz_mat, fmpz]]:
-    """Each cell, with its linear map's values on the basis as columns, and their denominator."""
-    size = basis.nrows()
-    without_constant = fmpz_mat(
-        size + 1, size, [i == j for i in range(size + 1) for j in range(size)]
-    )
-    inputs, scale = basis.transpose().numer_denom()
-    forms = ExactForms(Forms(inputs * without_constant.transpose(), scale), network.layers)
-    for cell in list_cells(partition.problem):
-        patterns = cell.patterns + [0] * network.depth
-        matrix, one = forms.along(patterns[: network.depth])[-1]
-        yield cell, matrix * without_constant, one
+def _steepest(
+    network: Network, partition: Partition, basis: fmpq_mat, norm: Literal[1, 2, "max"]
+) -> tuple[Cell, fmpq | SingularValue]:
+    """The first cell whose linear map has the largest norm on the basis's span, and that norm."""
+    prepare, order = _NORMS[norm]
+    measure = prepare(basis)
+    first = fmpq_mat([[*row, 0] for row in basis.transpose().tolist()])
+    exact = ExactForms(Forms(*first.numer_denom()), network.layers)
+    estimator = Estimator(first, network.layers)
+    best: tuple[Cell, Any] | None = None
+    floor = 0.0
+    for cells, estimates in estimator.batches(list_cells(partition.problem)):
+        # A vector is no shorter than its coordinates in an echelon basis, so a matrix norm is
+        # an upper bound. The last factor covers the rounding here and in the floor.
+        with np.errstate(all="ignore"):
+            sizes = (abs(estimates) + estimator.radius)[:, :, :-1]
+            ceilings = np.linalg.norm(sizes, order, axis=(1, 2)) * (1 + 2.0**-20)
+        for cell, ceiling in zip(cells, ceilings.tolist(), strict=True):
+            if ceiling < floor:
+                continue
+            matrix, one = exact.along((cell.patterns + [0] * network.depth)[: network.depth])[-1]
+            size = measure(fmpz_mat([row[:-1] for row in matrix.tolist()]), one)
+            if best is None or size > best[1]:
+                best = cell, size
+                floor = size.floor if isinstance(size, SingularValue) else rounded(size)
+    assert best is not None
+    return best
 
 
 def _discontinuities(partition: Partition) -> Iterator[Point]:

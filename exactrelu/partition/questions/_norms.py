@@ -2,13 +2,13 @@
 
 The subspace is the row space of ``basis``, a matrix in reduced echelon form, and lengths are
 those of the space around it. A map is given by its values on the rows, as the columns of an
-integer matrix. Outputs are measured in the same norm as inputs.
+integer matrix, and their denominator. Outputs are measured in the same norm as inputs.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb
+from math import comb, sqrt
 from typing import TypeAlias, cast
 
 import numpy as np
@@ -20,18 +20,19 @@ from exactrelu.errors import LimitError
 from exactrelu.network import Network
 
 from .._region import Point, regions
+from ._estimates import rounded
 
 DIRECTIONS = 100_000
 """Candidates for the corners of the 1-norm's unit ball, on a flat that lies askew to the axes."""
 
-Norm: TypeAlias = Callable[[fmpz_mat], fmpq | fmpz]
+Norm: TypeAlias = Callable[[fmpz_mat, fmpz], "fmpq | SingularValue"]
 
 
 def one_norm(basis: fmpq_mat) -> Norm:
     """The operator norm that the 1-norm induces."""
     axes = _axes(basis)
     if len(axes) == basis.nrows():
-        return lambda matrix: max(map(_sum_of_sizes, matrix.transpose().tolist()))
+        return lambda matrix, one: _largest_row_sum(matrix.transpose(), one)
     # The unit ball's corners lie on the rays of the arrangement in which a coordinate is zero.
     if comb(len(axes), basis.nrows() - 1) > DIRECTIONS:
         raise LimitError(
@@ -43,11 +44,23 @@ def one_norm(basis: fmpq_mat) -> Norm:
     return _over_corners(rays, basis, 1)
 
 
+def two_norm(basis: fmpq_mat) -> Norm:
+    """The operator norm that the 2-norm induces."""
+    inverse_gram = (basis * basis.transpose()).inv()
+
+    def norm(matrix: fmpz_mat, one: fmpz) -> SingularValue:
+        left, right = matrix * inverse_gram, matrix.transpose()
+        square = left * right if matrix.nrows() <= matrix.ncols() else right * left
+        return SingularValue((square / one**2).charpoly())
+
+    return norm
+
+
 def max_norm(basis: fmpq_mat) -> Norm:
     """The operator norm that the max norm induces."""
     axes = _axes(basis)
     if len(axes) == basis.nrows():
-        return lambda matrix: max(map(_sum_of_sizes, matrix.tolist()))
+        return _largest_row_sum
     ball = Polytope([*axes, *([-a for a in axis] for axis in axes)], [1] * 2 * len(axes))
     (whole,) = regions(Network([AffineMap.identity(basis.nrows())]), ball)
     return _over_corners(whole.vertices, basis, np.inf)
@@ -56,6 +69,10 @@ def max_norm(basis: fmpq_mat) -> Norm:
 def _axes(basis: fmpq_mat) -> list[list[fmpq]]:
     """The coordinates that vary on the subspace, as linear forms on it."""
     return [column for column in basis.transpose().tolist() if any(column)]
+
+
+def _largest_row_sum(matrix: fmpz_mat, one: fmpz) -> fmpq:
+    return fmpq(max(map(_sum_of_sizes, matrix.tolist())), one)
 
 
 def _sum_of_sizes(vector: Iterable[fmpz]) -> fmpz:
@@ -73,14 +90,14 @@ def _over_corners(corners: Iterable[Point], basis: fmpq_mat, order: float) -> No
     halves = (rationals(corner) for corner in corners if next(filter(None, corner)) > 0)
     directions = [fmpq_mat([list(half)]).numer_denom()[0] for half in halves]
     sizes = [fmpq(length((row * integers).entries()), denominator) for row in directions]
-    rounded = np.array(
+    points = np.array(
         [
-            [float(entry / size) for entry in row.entries()]
+            [rounded(entry / size) for entry in row.entries()]
             for row, size in zip(directions, sizes, strict=True)
         ]
     )
 
-    def norm(matrix: fmpz_mat) -> fmpq:
+    def norm(matrix: fmpz_mat, one: fmpz) -> fmpq:
         # Floats rule out most corners. In an echelon basis a corner's entries are at most 1, as
         # are the scaled matrix's. So an estimate has at most m·d terms of size at most 1, and
         # each meets under m + d + 4 roundings. The margin is four times the error that follows.
@@ -90,9 +107,10 @@ def _over_corners(corners: Iterable[Point], basis: fmpq_mat, order: float) -> No
         if not scale:
             return fmpq(0)
         scaled = np.reshape([entry / scale for entry in entries], (m, d))
-        estimates = np.linalg.norm(scaled @ rounded.T, order, axis=0)
+        estimates = np.linalg.norm(scaled @ points.T, order, axis=0)
         close = np.flatnonzero(estimates >= estimates.max() - m * d * (m + d + 4) * 2.0**-51)
-        return max(length((directions[i] * matrix.transpose()).entries()) / sizes[i] for i in close)
+        images = ((directions[i] * matrix.transpose(), sizes[i]) for i in close)
+        return max(length(image.entries()) / size for image, size in images) / one
 
     return norm
 
@@ -103,16 +121,14 @@ class SingularValue:
 
     polynomial: fmpq_poly
 
-    @classmethod
-    def largest(cls, matrix: fmpz_mat, scale: fmpz, inverse_gram: fmpq_mat) -> "SingularValue":
-        """That of ``matrix / scale``, on a basis with the given inverse Gram matrix."""
-        left, right = matrix * inverse_gram, matrix.transpose()
-        square = left * right if matrix.nrows() <= matrix.ncols() else right * left
-        return cls((square / scale**2).charpoly())
+    @property
+    def floor(self) -> float:
+        """A lower bound but for two roundings, or NaN if the value is too large for floats."""
+        return sqrt(rounded(max(self._square_floor, fmpq(0))))
 
     def __gt__(self, other: "SingularValue") -> bool:
-        # Nearly every comparison ends here: with no sign change, no root is above the floor.
-        if min(self.polynomial(fmpq_poly([other._floor, 1])).coeffs()) >= 0:
+        # Most comparisons end here: with no change of sign, no root is above the floor.
+        if min(self.polynomial(fmpq_poly([other._square_floor, 1])).coeffs()) >= 0:
             return False
         return _exceeds(self._minimal, other._minimal)
 
@@ -123,7 +139,7 @@ class SingularValue:
             if (root := fmpq(square.p.isqrt(), square.q.isqrt())) ** 2 == square:
                 return Enclosure.of(root)
         # The width is absolute, so the bits before the point come on top of those after it.
-        magnitude = self._floor.ceil().bit_length() // 2
+        magnitude = self._square_floor.ceil().bit_length() // 2
 
         def compute() -> arb:
             with ctx.workprec(ctx.prec + magnitude):
@@ -140,7 +156,7 @@ class SingularValue:
         return best
 
     @cached_property
-    def _floor(self) -> fmpq:
+    def _square_floor(self) -> fmpq:
         """A rational that is just below the square of the value, or equal to it."""
         return rational(Enclosure.of(_largest_root(self._minimal)).lower)
 

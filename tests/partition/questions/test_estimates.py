@@ -1,0 +1,69 @@
+"""The float filter holds its bound, and answers do not depend on whether it can decide."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from flint import fmpq_mat
+
+import exactrelu as er
+from exactrelu.partition._cells import list_cells
+from exactrelu.partition._problem import pose
+from exactrelu.partition.questions._estimates import Estimator
+
+SQUARE = er.Box.cube(2, -1, 1)
+SCALES = [Fraction(10) ** power for power in (-400, -320, -160, -100, 160, 305, 400)]
+
+
+def scaled(network, *factors):
+    """Each layer's weights and biases times a factor."""
+    return er.Network(
+        (np.array(layer.affine.weights) * c, np.array(layer.affine.biases) * c, layer.units)
+        for layer, c in zip(network.layers, factors, strict=True)
+    )
+
+
+@pytest.mark.parametrize("scale", [Fraction(1, 7), *SCALES[:4]], ids=range(5))
+@pytest.mark.parametrize("seed", range(4))
+def test_the_radius_holds_the_exact_forms(seed, scale, random_network):
+    network = random_network(seed, 2, 5, 5, 3, kinds=("relu", "relu", "step", "identity"))
+    network = scaled(network, scale, Fraction(10**60, 3), Fraction(1, 11 * 10**60))
+    problem = pose(network, SQUARE, outputs=True)
+    estimator = Estimator(fmpq_mat([[1, 0, 0], [0, 1, 0]]), network.layers)
+    assert estimator.radius.max() < 1e-11
+    for cells, estimates in estimator.batches(list_cells(problem)):
+        for cell, estimate in zip(cells, estimates, strict=True):
+            matrix, one = cell.forms(3)
+            for exact, near, radius in zip(
+                matrix.entries(), estimate.flat, estimator.radius.flat, strict=True
+            ):
+                assert abs(Fraction(int(exact), int(one)) - Fraction(near)) <= radius / 2
+
+
+@pytest.mark.parametrize("scale", SCALES, ids=range(len(SCALES)))
+def test_answers_scale_past_the_range_of_floats(scale, random_network):
+    network = random_network(2, 2, 4, 3, 3)
+    other = scaled(network, 1, scale, scale)
+    # Only the last biases fail to scale by the square, and they play no part in a slope.
+    for norm in (1, "max"):
+        expected = er.lipschitz(network, SQUARE, norm).constant * scale**2
+        assert er.lipschitz(other, SQUARE, norm).constant == expected
+    assert (
+        er.lipschitz(other, SQUARE).region.pattern == er.lipschitz(network, SQUARE).region.pattern
+    )
+    found, expected = (
+        er.decision_regions(n, SQUARE) for n in (scaled(network, 1, 1, scale), network)
+    )
+    assert (found.shares, found.ties) == (expected.shares, expected.ties)
+
+
+def test_a_tie_that_rounding_would_break():
+    # 0.1x + 0.2x and 0.3x are different floats.
+    network = er.Network([([[1]] * 3, [0] * 3), ([["0.1", "0.2", 0], [0, 0, "0.3"]], [0, 0])])
+    assert er.decision_regions(network, er.Box([(0, 1)])).ties == {(0, 1): 1}
+
+
+def test_a_wide_sparse_layer():
+    ramps = er.AffineMap([[1]] * 500, [-i for i in range(500)])
+    network = er.Network([ramps, er.AffineMap.identity(500), ([[1] * 500], [0])])
+    assert er.lipschitz(network, er.Box([(0, "99.5")]), 1).constant == 100
