@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TypeVar
 
-from exactrelu.arithmetic import Enclosure, fraction, rational
+from exactrelu.arithmetic import Enclosure
 from exactrelu.domains import BoxUnion, Domain
 from exactrelu.errors import InputError
 from exactrelu.network import Network
@@ -104,8 +104,8 @@ def save(network: Network, path: PathLike) -> Fraction:
         else:
             from .models import onnx_bytes
 
-            data, largest = onnx_bytes(network)
-            chunks, rounding = [data], fraction(rational(largest))
+            data, rounding = onnx_bytes(network)
+            chunks = [data]
     with atomic_write(path) as file:
         file.writelines(_within_limits(chunks, path))
     if rounding:

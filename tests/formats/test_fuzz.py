@@ -48,5 +48,6 @@ def test_mutations(samples, write, name, read, rounds):
             read(path)
         except er.InputError as error:
             messages.append(str(error))
+        path.unlink()  # Overwriting would wait for the disk.
     assert 0 < len(messages) < rounds
     assert [m for m in messages if not (m.startswith(f"{path}: ") and m.isprintable())] == []

@@ -8,7 +8,11 @@ import pytest
 
 import exactrelu as er
 from exactrelu import limits, partition
-from exactrelu.checking.certificates import verify_certificate, write_certificate
+from exactrelu.checking.certificates import (
+    InvalidCertificateError,
+    verify_certificate,
+    write_certificate,
+)
 
 SQUARE = er.Box.cube(2, -1, 1)
 
@@ -98,6 +102,19 @@ def test_the_engine_agrees_on_degenerate_networks(seed, tmp_path):
     write_certificate(network, domain, tmp_path / "c")
     proved = verify_certificate(network, tmp_path / "c", domain)
     assert proved.regions == er.count_regions(network, domain, workers=1)
+
+
+def test_the_expected_domain_is_compared_by_value(tmp_path):
+    write_certificate(AXES, er.Polytope([[1, 0], [0, 1]], [1, 1]), path := tmp_path / "c")
+    assert verify_certificate(AXES, path, er.Polytope([[0, 3], [1, 0]], [3, 1])).regions == 6
+    for other in (er.Polytope([[1, 0], [0, 1]], [1, 2]), er.Polytope([[1, 0]], [1]), er.Space(2)):
+        with pytest.raises(InvalidCertificateError, match="another domain"):
+            verify_certificate(AXES, path, other)
+
+
+def test_an_empty_domain_has_no_certificate(tmp_path):
+    with pytest.raises(er.InputError, match="empty"):
+        write_certificate(AXES, er.Polytope([[1, 0], [-1, 0]], [0, -1]), tmp_path / "c")
 
 
 def test_multipliers_are_short_for_a_trained_network(shared, tmp_path):
