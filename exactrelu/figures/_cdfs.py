@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -63,7 +64,7 @@ def cdfs(
             break
 
     ax = style.axes(ax, (6.4, 4.2))
-    shade = {"color": style.ORANGE, "alpha": 0.4, "linewidth": 0, "label": "area W"}
+    shade: dict[str, Any] = {"color": style.ORANGE, "alpha": 0.4, "linewidth": 0, "label": "area W"}
     keys: list[Artist] = []
     if difference:
         ax.axhline(0, color=style.GREY, linewidth=0.8)

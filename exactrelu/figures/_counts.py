@@ -1,5 +1,6 @@
 """Exact region counts against the bounds."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -10,11 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from exactrelu import partition
+from exactrelu.arithmetic import rational
 from exactrelu.constructions import montufar
 from exactrelu.domains import Domain
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 from exactrelu.network.sizes import size
+from exactrelu.partition._bounds import CountingBounds
 
 from . import _style as style
 
@@ -23,6 +26,8 @@ COUNTED = 20_000_000
 
 POINTS = 64
 """Shapes in one figure."""
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 # The three sharper bounds often coincide, so their markers nest.
 _HOLLOW = {"markerfacecolor": "none", "linewidth": 0.9}
@@ -37,7 +42,7 @@ _BOUNDS: dict[str, dict[str, Any]] = {
 def counts(
     inputs: int = 2,
     width: int | Iterable[int] = 6,
-    depth: int | Iterable[int] = range(1, 7),
+    depth: int | Iterable[int] | None = None,
     *,
     seed: int = 0,
     title: str | None = None,
@@ -54,16 +59,19 @@ def counts(
         The number of inputs.
     width, depth
         The units in each hidden layer, and the number of hidden layers. One is a list.
+        The depth is by default 3 beside a list of widths, and otherwise 1 to 6.
     seed
         For the random networks.
     title, ax
         By default the fixed sizes, and a new figure.
     """
-    inputs, widths, depths = size(inputs, "inputs"), sweep(width, "width"), sweep(depth, "depth")
+    inputs, widths = size(inputs, "inputs"), sweep(width, "width")
+    if depth is None:
+        depth = 3 if len(widths) > 1 else range(1, 7)
+    depths = sweep(depth, "depth")
     if len(widths) > 1 and len(depths) > 1:
         raise InputError("width and depth are both lists; one of them must be a single number")
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"seed: must be a whole number of at least 0, got {seed}")
+    seed = size(seed, "seed") if rational(seed, "seed") else 0
     if widths[-1] * depths[-1] > 4096:
         raise LimitError("the networks that are counted may have 4,096 hidden units")
     shapes = [[w] * d for w in widths for d in depths]
@@ -74,7 +82,10 @@ def counts(
         for shape in shapes
     ]
     random = [_count(_random([inputs, *shape, 1], seed), None).regions for shape in shapes]
-    exact = {"exact: folding network": folding, "exact: random network": random}
+    exact: dict[str, Sequence[int | None]] = {
+        "exact: folding network": folding,
+        "exact: random network": random,
+    }
 
     by_width = len(widths) > 1
     if title is None:
@@ -106,7 +117,8 @@ def layer_counts(
     bounds = [partition.counting_bounds(inputs, hidden[:depth], outputs) for depth in depths]
     if title is None:
         title = style.counted(found.regions, "activation region")
-        title += f" on {domain}" if len(str(domain)) <= 40 else ""
+        where = re.sub(r"\^(\d+)", lambda power: power[1].translate(_RAISED), str(domain))
+        title += f" on {where}" if len(where) <= 40 else ""
     exact = {"exact: this network": found.per_layer}
     return _draw(ax, depths, bounds, exact, title, "hidden layers so far")
 
@@ -127,7 +139,7 @@ def sweep(values: int | Iterable[int], name: str) -> list[int]:
 def _draw(
     ax: Axes | None,
     xs: Sequence[int],
-    bounds: Sequence[Any],
+    bounds: Sequence[CountingBounds],
     exact: Mapping[str, Sequence[int | None]],
     title: str,
     x_name: str,
@@ -153,7 +165,9 @@ def _draw(
 
 
 def _count(network: Network, domain: Domain | None) -> partition.Count:
-    return partition.count(network, domain, workers=1, progress=_require_countable)
+    found = partition.count(network, domain, max_regions=COUNTED + 1)
+    _require_countable(found.regions)
+    return found
 
 
 def _require_countable(regions: int) -> None:

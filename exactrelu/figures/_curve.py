@@ -71,7 +71,7 @@ def curve(
     masses, share = box_masses(network, grid), Fraction(1, grid**outputs)
     if title is None:
         fair = sum(mass == share for mass in masses.values())
-        which = "each" if fair == grid**outputs else f"{fair:,}"
+        which = "each" if fair == grid**outputs else f"{fair:,}" if fair else "none"
         title = (
             f"{style.counted(pieces, 'piece')}; mass exactly {share} in {which} of "
             f"{grid**outputs:,} boxes\nCoupling within boxes gives "
@@ -106,7 +106,7 @@ def _in_square(
             keys.append(Patch(facecolor=tint, edgecolor=style.GREY, label=f"{words} {share}"))
     if len(masses) < grid**2:
         keys.append(Patch(facecolor="white", edgecolor=style.GREY, label="no mass"))
-    lines = LineCollection(_lattice(grid, 2), color="#9aa5b1", linewidth=min(0.8, 8 / grid))
+    lines = LineCollection(list(_lattice(grid, 2)), color="#9aa5b1", linewidth=min(0.8, 8 / grid))
     ax.add_collection(lines)
     ax.plot(*path.T, color=style.BLUE, linewidth=width, solid_joinstyle="round", gid="curve")
     ax.margins(0.01)
@@ -135,12 +135,15 @@ def _in_cube(ax: Any, path: NDArray[np.float64], grid: int, width: float) -> Non
     shadow.set_label("its shadow on the floor")
     for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
         axis.set_pane_color("none")
+        axis.labelpad = -6
     ax.grid(False)
-    ax.locator_params(nbins=2)
+    ax.set(xticks=(0, 1), yticks=(0, 1), zticks=(0, 1))
     ax.set_zlabel("output 3")
-    ax.set_box_aspect((1, 1, 1), zoom=0.88)
-    ax.view_init(elev=22, azim=-68)
-    style.legend(ax, [line, shadow, Patch(color=style.ORANGE, alpha=0.5, label="one box")], 3, 0)
+    ax.set_box_aspect((1, 1, 1), zoom=1)
+    # From further round, some strands of a space-filling curve would be seen edge on.
+    ax.view_init(elev=22, azim=-90 + min(24 / grid, 14))
+    ax.set_proj_type("persp", focal_length=4)
+    style.legend(ax, [line, shadow, Patch(color=style.ORANGE, alpha=0.5, label="one box")], 3, 0.15)
 
 
 def _lattice(grid: int, dimension: int) -> NDArray[np.float64]:

@@ -16,7 +16,6 @@ _METADATA: dict[str, dict[str, None]] = {
     "png": {},
     "pdf": {"CreationDate": None},
 }
-_SETTINGS = {"svg.hashsalt": "exactrelu", "pdf.fonttype": 42}
 
 
 def file_format(path: str | os.PathLike[str]) -> str:
@@ -31,5 +30,8 @@ def save(ax: Axes | Sequence[Axes], path: str | os.PathLike[str], *, dpi: int = 
     """Write the figure that holds ``ax`` as SVG, PNG or PDF, whole or not at all."""
     kind = file_format(path)
     figure = (ax if isinstance(ax, Axes) else ax[0]).figure.figure
-    with mpl.rc_context(_SETTINGS), atomic_write(path) as file:
+    with (
+        mpl.rc_context({"svg.hashsalt": "exactrelu", "pdf.fonttype": 42}),
+        atomic_write(path) as file,
+    ):
         figure.savefig(file, format=kind, dpi=dpi, bbox_inches="tight", metadata=_METADATA[kind])

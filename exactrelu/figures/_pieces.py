@@ -1,13 +1,12 @@
 """Networks with one input: their graphs, and the breakpoints that each layer adds."""
 
 from collections.abc import Sequence
-from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from numpy.typing import NDArray
 
 from exactrelu import partition
@@ -17,6 +16,7 @@ from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 
 from . import _style as style
+from ._tiling import endpoints
 from ._view import View, view
 
 PANELS = 12
@@ -52,18 +52,25 @@ def pieces(
     seen = view(network, domain, 1)
     found = partition.pieces(seen.network, seen.domain)
     ends, graphs = _ends(found), segments(found)
-    born, colours = _breakpoints(seen), style.layer_colours(len(seen.per_layer))
+    born, colours = _breakpoints(seen, found), style.layer_colours(len(seen.per_layer))
     ax = style.axes(ax, (6.4, 4.4))
-    keys = _draw_outputs(ax, graphs, found, born, colours)
+    keys = _draw_outputs(ax, graphs, born, colours)
 
     # The rows take the bottom of the axes, in a band that the graph is lifted clear of.
     step = min(0.05, 0.3 / (len(born) or 1))
-    for row, (layer, knots) in enumerate(reversed(born.items())):
+    for row, (layer, ended) in enumerate(reversed(born.items())):
         heights = step * (row + 0.3), step * (row + 1.1)
-        _draw_rules(ax, knots, heights, color=colours[layer], linewidth=_width(len(found)))
+        knots = graphs[0, ended, 1, 0]
+        _draw_rules(
+            ax,
+            knots,
+            heights,
+            color=colours[layer],
+            linewidth=_width(len(found)),
+            gid=f"layer-{layer + 1}",
+        )
     (bottom, top), band = ax.get_ylim(), step * (len(born) + 0.5)
-    ticks = [tick for tick in ax.get_yticks() if bottom <= tick <= top]
-    ax.set_yticks(ticks)
+    ax.set_yticks([tick for tick in ax.get_yticks() if bottom <= tick <= top])
     ax.set(xlim=ends, ylim=(bottom - (top - bottom) * band / (1 - band), top))
 
     if title is None:
@@ -97,12 +104,13 @@ def layers(
         raise InputError(f"ax: needs a list of {depth} axes, one for each layer")
     found = partition.pieces(network, seen.domain)
     ends, graphs = _ends(found), segments(found)
-    units = [segments(_pieces_after(seen, layer, CURVES)) for layer in range(depth - 1)]
-    born, colours = _breakpoints(seen), style.layer_colours(depth - 1)
+    fronts = (_up_to(network, layer, CURVES) for layer in range(depth - 1))
+    units = [segments(partition.pieces(front, seen.domain)) for front in fronts]
+    born, colours = _breakpoints(seen, found), style.layer_colours(depth - 1)
     panels = _stacked(depth) if ax is None else list(ax)
 
     for layer, (panel, curves) in enumerate(zip(panels, units, strict=False)):
-        knots, width = born.get(layer, []), _width(seen.per_layer[layer])
+        knots, width = graphs[0, born.get(layer, []), 1, 0], _width(seen.per_layer[layer])
         _draw_rules(panel, knots, (0, 1), color=colours[layer], linewidth=width / 2, alpha=0.35)
         for curve in curves:
             panel.plot(*polyline(curve).T, color=colours[layer], linewidth=width)
@@ -112,7 +120,7 @@ def layers(
             + _left_out(network.layers[layer].width, "units")
         )
         style.label(panel, heading, "", "units")
-    keys = _draw_outputs(panels[-1], graphs, found, born, colours)
+    keys = _draw_outputs(panels[-1], graphs, born, colours)
     heading = seen.headline("piece") + _left_out(network.outputs, "outputs")
     style.label(panels[-1], heading, f"input {seen.names[0]}", "output")
     style.legend(panels[-1], keys, 4)
@@ -146,55 +154,55 @@ def polyline(graph: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _draw_outputs(
-    ax: Axes,
-    graphs: NDArray[np.float64],
-    found: Sequence[partition.Piece],
-    born: dict[int, list[Fraction]],
-    colours: Sequence[str],
+    ax: Axes, graphs: NDArray[np.float64], born: dict[int, list[int]], colours: Sequence[str]
 ) -> list[Artist]:
+    count = graphs.shape[1]
     lines: list[Artist] = []
     for i, graph in enumerate(graphs):
         shade, dashes = divmod(i, len(_DASHES))
-        look = {"color": (style.INK, style.GREY)[shade], "linestyle": _DASHES[dashes]}
-        name = f"output {i + 1}"
-        lines += ax.plot(*polyline(graph).T, linewidth=_width(len(found)), label=name, **look)
-    if len(found) <= _MARKED:
-        # A Step is 0 at its threshold, so at a jump the value may belong to neither side.
-        ending = {piece.right: k for k, piece in enumerate(found)}
-        for layer, knots in born.items():
-            before = np.array([ending[knot] for knot in knots])
-            sides = np.concatenate([graphs[:, before, 1], graphs[:, before + 1, 0]], axis=None)
-            points = np.unique(sides.reshape(-1, 2), axis=0)
-            ax.plot(*points.T, "o", color=colours[layer], markersize=3 + 2 * (len(found) < 40))
+        colour, name = (style.INK, style.GREY)[shade], f"output {i + 1}"
+        x, y = polyline(graph).T
+        lines += ax.plot(x, y, _DASHES[dashes], color=colour, linewidth=_width(count), label=name)
+    for layer, ended in born.items() if count <= _MARKED else ():
+        both_sides = np.stack([graphs[:, ended, 1], graphs[:, np.add(ended, 1), 0]])
+        x, y = np.unique(both_sides.reshape(-1, 2), axis=0).T
+        ax.plot(x, y, "o", color=colours[layer], markersize=5 if count < 40 else 3)
     return lines if len(lines) > 1 else []
 
 
 def _draw_rules(
-    ax: Axes, knots: Sequence[Fraction], heights: tuple[float, float], **look: Any
+    ax: Axes, knots: NDArray[np.float64], heights: tuple[float, float], **look: Any
 ) -> None:
-    rules = [[(x, height) for height in heights] for x in map(style.rounded, knots)]
-    lines = LineCollection(rules, transform=ax.get_xaxis_transform(), **look)
-    ax.add_collection(lines, autolim=False)
+    """Upright lines between two heights, given as shares of the axes."""
+    ys = np.tile([*heights, np.nan], len(knots))
+    ax.plot(
+        np.repeat(knots, 3), ys, transform=ax.get_xaxis_transform(), solid_capstyle="butt", **look
+    )
 
 
-def _breakpoints(seen: View) -> dict[int, list[Fraction]]:
-    """The breakpoints that each hidden layer is the first to make, for the layers with any."""
-    born: dict[int, list[Fraction]] = {}
-    known: set[Fraction] = set()
-    for layer, total in enumerate(seen.per_layer):
-        if total > len(known) + 1:
-            knots = (piece.left for piece in _pieces_after(seen, layer, 1)[1:])
-            born[layer] = [knot for knot in knots if knot is not None and knot not in known]
-            known.update(born[layer])
+def _breakpoints(seen: View, found: Sequence[partition.Piece]) -> dict[int, list[int]]:
+    """For each hidden layer that is the first to make some, the pieces that they end."""
+    counts = [1, *seen.per_layer]
+    born: dict[int, list[int]] = {
+        layer: [] for layer, (before, after) in enumerate(pairwise(counts)) if after > before
+    }
+    # The last of these layers made whatever the others did not, so it need not be searched.
+    *earlier, last = born or [0]
+    regions = (
+        partition.regions(_up_to(seen.network, earlier[-1], 1), seen.domain) if earlier else ()
+    )
+    makers = dict(end for region in regions for end in endpoints(region))
+    for k, piece in enumerate(found[:-1]):
+        assert piece.right is not None
+        born[makers.get(piece.right, last)].append(k)
     return born
 
 
-def _pieces_after(seen: View, layer: int, units: int) -> list[partition.Piece]:
-    """The pieces once a hidden layer has acted, with the values of its first few units."""
-    kept = seen.network.layers[: layer + 1]
-    width = kept[-1].width
+def _up_to(network: Network, layer: int, units: int) -> Network:
+    """The network that outputs the first few units of a hidden layer."""
+    width = network.layers[layer].width
     chosen = AffineMap.sparse(({i: 1} for i in range(min(width, units))), None, width)
-    return partition.pieces(Network([*kept, chosen]), seen.domain)
+    return Network([*network.layers[: layer + 1], chosen])
 
 
 def _ends(found: Sequence[partition.Piece]) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """The regions of a plane, with boundaries coloured by layer, and the decision boundary."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import hypot
 from typing import Any, Literal
@@ -19,18 +19,20 @@ from exactrelu import partition
 from exactrelu.domains import Domain
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
+from exactrelu.partition._curve import paused_collector
 from exactrelu.partition.questions import decision_regions
 
 from . import _style as style
 from ._tiling import Point, Segment, Tiling
 from ._view import View, view
 
-_TINTS = ("#d3e6f5", "#fdeec2", "#cdebdf", "#f5d9e6", "#e0d9f2", "#f9d9c4", "#e6edc3", "#c6eef2")
+_TINTS = ("#e2eef8", "#fdeebb", "#d3efe3", "#f8dde9", "#e3ddf4", "#fadcc8", "#e9f0c8", "#cdf0f4")
 _TIE = "#eeeeee"
 _SHADES = LinearSegmentedColormap.from_list("slope", ["#ffffff", "#fdf3d0", "#a9b4c2"])
 _KEYED_CLASSES = 12
 
 
+@paused_collector()
 def regions(
     network: Network,
     domain: Domain | None = None,
@@ -63,7 +65,11 @@ def regions(
     if fill not in ("classes", "slope", "none"):
         raise InputError(f"fill: expected classes, slope or none, got {fill!r}")
     names = _class_names(network.outputs, winner, class_names)
-    seen = view(network, domain, 2)
+
+    def decided(network: Network, domain: Domain) -> Iterator[partition.Region]:
+        return (cell.region for cell in decision_regions(network, domain, winner=winner))
+
+    seen = view(network, domain, 2, decided if fill == "classes" else partition.regions)
     tiling, labels = _tile(seen, fill, winner)
     cuts, hidden = tiling.cuts(), len(seen.per_layer)
     walls = np.array(cuts[-1]).reshape(-1, 2)
@@ -166,7 +172,7 @@ def _tint_classes(
             # Tints alone cannot tell many classes apart, so each is named in its largest cell.
             x, y = np.mean(max(members, key=lambda p: abs(_signed_area(p))), axis=0)
             plate = {"boxstyle": "round,pad=0.2", "facecolor": tint, "edgecolor": style.GREY}
-            look = {"ha": "center", "va": "center", "size": "small", "bbox": plate}
+            look: dict[str, Any] = {"ha": "center", "va": "center", "size": "small", "bbox": plate}
             ax.text(x, y, style.printable(name), **look, **style.LITERAL)
     return keys if len(keys) <= _KEYED_CLASSES else []
 

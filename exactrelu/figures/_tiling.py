@@ -1,8 +1,10 @@
-"""A plane's regions as polygons and cuts. Only the last step, to coordinates, is rounded."""
+"""Regions as polygons, and their edges by layer. Only the last step, to coordinates, rounds."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from fractions import Fraction
+from itertools import zip_longest
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpz
@@ -86,14 +88,24 @@ def _disagreements(edges: Sequence[_Edge]) -> Iterator[Segment]:
     """Walk along a chord, whose two sides may be divided at different places."""
     (x, _, w), (other_x, _, other_w) = edges[0].corners
     axis = int(x * other_w == other_x * w)
-    places: dict[fmpq, Point] = {}
-    starts: defaultdict[fmpq, dict[bool, Hashable]] = defaultdict(dict)
+    placed = []
     for edge in edges:
-        ends = [fmpq(corner[axis], corner[2]) for corner in edge.corners]
-        places.update(zip(ends, edge.points, strict=True))
-        starts[min(ends)][edge.is_positive] = edge.label
+        first, second = (fmpq(corner[axis], corner[2]) for corner in edge.corners)
+        placed.append(
+            (first, edge.points, edge) if first < second else (second, edge.points[::-1], edge)
+        )
+    placed.sort(key=itemgetter(0))
     sides: dict[bool, Hashable] = {}
-    for start, end in pairwise(sorted(places)):
-        sides |= starts[start]
+    for (start, (point, end), edge), following in zip_longest(placed, placed[1:]):
+        sides[edge.is_positive] = edge.label
+        if following is not None and following[0] == start:
+            continue
         if sides[True] != sides[False]:
-            yield places[start], places[end]
+            yield point, end if following is None else following[1][0]
+
+
+def endpoints(region: Region) -> Iterator[tuple[Fraction, int]]:
+    """Each end of a bounded region of a line, with the layer that made it, or −1 for a wall."""
+    cell = region._cell
+    for slot, members in cell.corner_sets.items():
+        yield region.vertices[members.bit_length() - 1][0], cell.supports[slot].plane.frame - 1

@@ -70,7 +70,8 @@ def tradeoff(
         raise InputError(f"L: a curve through these outputs needs {stages} hidden layers or more")
 
     def boxes(budget: int) -> int:
-        return max((budget - d * L) // (n * L), 1) ** min(L // stages * (stages + 1), 64)
+        teeth = max((budget - d * L) // (n * L), 1)
+        return int(teeth ** min(L // stages * (stages + 1), 64))
 
     least = (d + n) * L
     if N is None:

@@ -1,9 +1,9 @@
 """The bounded line or plane on which a network is drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from math import ceil, floor
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from exactrelu import partition
 from exactrelu.arithmetic import AffineMap
@@ -15,6 +15,8 @@ from ._style import SUBSCRIPTS, counted
 
 REGIONS = 200_000
 """Regions or pieces in one figure."""
+
+Cells: TypeAlias = Callable[[Network, Domain], Iterable[partition.Region]]
 
 _SHAPES = {1: "a line (two points)", 2: "a plane (three points)"}
 
@@ -48,8 +50,10 @@ class View(NamedTuple):
         return f"A window on {share} {counted(self.total, noun)}"
 
 
-def view(network: Network, domain: Domain | None, dimension: int) -> View:
-    """Drop the inputs that a box fixes, and cut an unbounded domain down to a window."""
+def view(
+    network: Network, domain: Domain | None, dimension: int, cells: Cells = partition.regions
+) -> View:
+    """Drop the inputs that a box fixes, and cut an unbounded domain to a window on ``cells``."""
     letter = "t" if isinstance(domain, Slice) else "x"
     network, domain = network.on(domain)
     free = list(range(network.inputs))
@@ -67,7 +71,9 @@ def view(network: Network, domain: Domain | None, dimension: int) -> View:
     if isinstance(domain, Box) and len(free) < network.inputs:
         network, domain = network.on(_free_slice(domain, free))
     whole = _count(network, domain)
-    shown, is_window = (domain, False) if isinstance(domain, Box) else _bounded(network, domain)
+    shown, is_window = (
+        (domain, False) if isinstance(domain, Box) else _bounded(network, domain, cells)
+    )
     seen = _count(network, shown) if is_window else whole
     return View(network, shown, names, seen.regions, whole.regions, seen.per_layer, is_window)
 
@@ -79,22 +85,22 @@ def _free_slice(box: Box, free: Sequence[int]) -> Slice:
 
 
 def _count(network: Network, domain: Domain) -> partition.Count:
-    def require_few(regions: int) -> None:
-        if regions > REGIONS:
-            raise LimitError(
-                f"a figure may have {REGIONS:,} regions, and this one has more; "
-                "give a smaller box to zoom in"
-            )
-
-    found = partition.count(network, domain, workers=1, progress=require_few)
-    require_few(found.regions)
+    found = partition.count(network, domain, workers=1, max_regions=REGIONS + 1)
+    if found.regions > REGIONS:
+        raise LimitError(
+            f"a figure may have {REGIONS:,} regions, and this one has more; "
+            "give a smaller box to zoom in"
+        )
     return found
 
 
-def _bounded(network: Network, domain: Polytope | Space) -> tuple[Box | Polytope, bool]:
+def _bounded(
+    network: Network, domain: Polytope | Space, cells: Cells
+) -> tuple[Box | Polytope, bool]:
     """The domain itself if it is bounded, or else its part in a window on the vertices."""
-    vertices, has_rays = set(), False
-    for region in partition.regions(network, domain):
+    vertices: set[tuple[Fraction, ...]] = set()
+    has_rays = False
+    for region in cells(network, domain):
         vertices.update(region.vertices)
         has_rays = has_rays or bool(region.rays)
     if isinstance(domain, Polytope) and not has_rays:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -171,6 +172,28 @@ class Network:
         widths = list(map(str, self.widths))
         shape = "-".join(widths if len(widths) <= 12 else [*widths[:6], "…", *widths[-3:]])
         return f"<Network {shape}: {self.nodes:,} nodes, {self.depth:,} layers>"
+
+    def _repr_html_(self) -> str:
+        def row(*cells: object, tag: str = "td") -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+        def layer_row(index: int) -> str:
+            layer = self.layers[index]
+            kinds = ", ".join(kind.name.lower() for kind in Activation if kind in layer.units)
+            return row(index + 1, f"{layer.width:,}", kinds, f"{layer.affine.nonzeros:,}")
+
+        rows = [row("layer", "units", "activation", "nonzero weights", tag="th")]
+        if self.depth <= 12:
+            rows += map(layer_row, range(self.depth))
+        else:
+            last = range(self.depth - 3, self.depth)
+            rows += [*map(layer_row, range(6)), row(*"…" * 4), *map(layer_row, last)]
+        remarks = [f"domain {self.domain}"] if self.domain and self.inputs <= 12 else []
+        remarks += [f"ends in {self.trailing}"] if self.trailing else []
+        return (
+            f"<div><b>{escape(repr(self).strip('<>'))}</b><table>{''.join(rows)}</table>"
+            f"{'<br>'.join(map(escape, [*remarks, *self.notes]))}</div>"
+        )
 
 
 def _chained(descriptions: Sequence[Any]) -> tuple[Layer, ...]:
