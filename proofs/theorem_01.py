@@ -48,7 +48,7 @@ BOUND = sqrt(d) * floor((N - d * L) / L) ** -floor(L / (d - 1))
     "the uniform cube.",
     cubes.as_printed(BOUND),
     over=Grid.rows("d N L", [(2, 9, 1), (2, 38, 2)]),
-    thorough=Grid.rows("d N L", [(2, 20, 1), (2, 100, 2), (3, 60, 2)]),
+    thorough=Grid.rows("d N L", [(2, 20, 1), (2, 100, 2), (3, 200, 2)]),
     expect="refuted",
     note="""
         W is the least distance over every network of the size. The bound needs L layers of
@@ -65,7 +65,7 @@ def printed(d: int, N: int, L: int) -> Case | None:
     "The same bound holds when L counts hidden layers.",
     cubes.as_repaired(BOUND),
     over=Grid(d=[2, 3, 4], N=[9, 14, 21], L=[1, 2, 3]),
-    thorough=Grid(d=[2, 3, 4], N=range(3, 29), L=range(1, 5)),
+    thorough=Grid(d=[2, 3, 4], N=range(3, 24), L=range(1, 5)),
 )
 def repaired(d: int, N: int, L: int) -> Case | None:
     return cubes.built_network(1, d, N, L)

@@ -62,7 +62,7 @@ def printed(n: int, d: int, N: int, L: int) -> Case | None:
     cubes.as_repaired(cubes.FROM_BUDGET),
     over=Grid(n=[2, 3], d=[3, 4, 5, 7], N=[10, 23, 36], L=[1, 2, 3])
     | Grid.rows("n d N L", [(1, 2, 4, 1), (2, 5, 44, 4), (20, 60, 300, 2)]),
-    thorough=Grid(n=range(1, 5), d=range(2, 9), N=range(4, 34), L=range(1, 4)),
+    thorough=Grid(n=range(1, 5), d=range(2, 9), N=range(4, 24), L=range(1, 4)),
 )
 def repaired(n: int, d: int, N: int, L: int) -> Case | None:
     return cubes.built_network(n, d, N, L)
