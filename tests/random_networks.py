@@ -1,6 +1,7 @@
 """Seeded small networks of each awkward kind, with domains of each shape."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def layers_of(kind, inputs, rng, outputs=2):
     )
     widths = [inputs, *hidden, outputs]
     layers = []
-    for fan_in, width in zip(widths, widths[1:], strict=False):
+    for fan_in, width in pairwise(widths):
         matrix = rng.normal(size=(width, fan_in + 1))
         if kind in ("integer", "mixed"):
             matrix = rng.integers(-2, 3, matrix.shape).astype(float)

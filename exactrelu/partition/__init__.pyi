@@ -6,6 +6,7 @@ from ._bounds import counting_bounds as counting_bounds
 from ._count import Count as Count
 from ._count import count as count
 from ._count import count_regions as count_regions
+from ._images import images as images
 from ._range import Extremes as Extremes
 from ._range import output_range as output_range
 from ._region import Region as Region

@@ -97,7 +97,7 @@ class Cell:
         return sets
 
     def facets(self) -> Iterator[Cut]:
-        """The irredundant cuts, oldest first. An orthant's walls bound nothing, and are left out."""
+        """The irredundant cuts, oldest first. An orthant's walls are not among them."""
         chart = self.geometry.chart
         maximal = maximal_sets(self.corner_sets.values())
         for slot, cut in reversed(self.supports.items()):

@@ -23,7 +23,11 @@ Outcome: TypeAlias = tuple[list[int], Task | None]
 def take_turn(
     problem: Problem, task: Task, seconds: float, is_cancelled: Callable[[], bool] = bool
 ) -> Outcome:
-    """Count for about ``seconds``, or for longer if the way back to the task's cell was slow."""
+    """Count for about ``seconds``.
+
+    A turn lasts longer if the way back to the task's first cell was slow, and always gets past
+    that cell: otherwise a cell that takes more than a turn would be started again for ever.
+    """
     started = time.perf_counter()
     search = Search(problem, COUNT, task)
     while search.is_returning and not is_cancelled():
@@ -32,7 +36,7 @@ def take_turn(
     deadline = max(started + seconds, now + 3 * (now - started) if task.sides else 0)
     while not search.is_finished and not is_cancelled():
         search.advance()
-        if time.perf_counter() > deadline:
+        if time.perf_counter() > deadline and (search.is_finished or search.remaining != task):
             break
     return search.counts, None if search.is_finished else search.remaining
 

@@ -17,8 +17,8 @@ import pytest
 import exactrelu as er
 from exactrelu.constructions import montufar, tent
 from exactrelu.partition import _count, _folding, _search
-from exactrelu.partition._kernel.layout import COUNT
 from exactrelu.partition._problem import pose
+from exactrelu.partition._tasks import take_turn
 from tests.random_networks import KINDS, SHAPES, case
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -43,13 +43,9 @@ def test_a_search_can_be_stopped_and_divided_at_every_step(kind, shape, monkeypa
     problem = pose(network, domain)
     tasks, counts = [_search.Task()], np.zeros(len(problem.layers), int)
     while tasks:
-        search = _search.Search(problem, COUNT, tasks.pop())
-        while search.is_returning:
-            search.advance()
-        for _ in range(3):
-            search.advance()
-        counts += search.counts
-        tasks += () if search.is_finished else search.remaining.halves()
+        found, rest = take_turn(problem, tasks.pop(), seconds=0)
+        counts += found
+        tasks += rest.halves() if rest else ()
     assert counts.tolist() == per_layer(network, regions)[: len(counts)]
 
 
