@@ -28,8 +28,8 @@ from ._view import View, view
 
 _TINTS = ("#e2eef8", "#fdeebb", "#d3efe3", "#f8dde9", "#e3ddf4", "#fadcc8", "#e9f0c8", "#cdf0f4")
 _TIE = "#eeeeee"
-_SHADES = LinearSegmentedColormap.from_list("slope", ["#ffffff", "#fdf3d0", "#a9b4c2"])
 _KEYED_CLASSES = 12
+_SHADES = LinearSegmentedColormap.from_list("slope", ["#ffffff", "#fdf3d0", "#a9b4c2"])
 
 
 @paused_collector()
@@ -124,11 +124,15 @@ def _tile(
 
 
 def _class_names(outputs: int, winner: str, given: Sequence[str] | None) -> list[str]:
-    signs = ["output < 0", "output > 0"][:: 1 if winner == "largest" else -1]
-    default = signs if outputs == 1 else [f"class {i}" for i in range(outputs)]
-    if given is not None and (isinstance(given, str) or len(given) != len(default)):
-        raise InputError(f"class names: needs a list of {len(default):,}, one for each class")
-    return default if given is None else list(given)
+    """A name for each class, and last for a tie."""
+    classes = max(outputs, 2)
+    if given is not None:
+        if isinstance(given, str) or len(given) != classes:
+            raise InputError(f"class_names: needs a list of {classes:,}, one for each class")
+        return [*given, "tie"]
+    if outputs == 1:
+        return [*["output < 0", "output > 0"][:: 1 if winner == "largest" else -1], "output = 0"]
+    return [*(f"class {i}" for i in range(classes)), "tie"]
 
 
 def _stroke(ax: Axes, segments: Sequence[Segment], colour: str, width: float, **look: Any) -> None:
@@ -158,22 +162,24 @@ def _tint_classes(
     winners: Sequence[tuple[int, ...]],
     names: Sequence[str],
 ) -> list[Artist]:
+    tie = len(names) - 1
     by_class = defaultdict(list)
     for polygon, classes in zip(polygons, winners, strict=True):
-        by_class[classes[0] if len(classes) == 1 else len(names)].append(polygon)
+        by_class[classes[0] if len(classes) == 1 else tie].append(polygon)
+    areas = {index: [abs(_signed_area(p)) for p in members] for index, members in by_class.items()}
+    whole = sum(map(sum, areas.values()))
     keys: list[Artist] = []
     for rank, (index, members) in enumerate(sorted(by_class.items())):
-        slot = index if len(names) <= len(_TINTS) else rank
-        is_tie = index == len(names)
-        name, tint = ("tie", _TIE) if is_tie else (names[index], _TINTS[slot % len(_TINTS)])
-        _fill(ax, members, tint, "tie" if is_tie else f"class-{index}")
-        keys.append(Patch(facecolor=tint, edgecolor=style.GREY, linewidth=0.5, label=name))
-        if len(by_class) > 2:
-            # Tints alone cannot tell many classes apart, so each is named in its largest cell.
-            x, y = np.mean(max(members, key=lambda p: abs(_signed_area(p))), axis=0)
+        slot = index if tie <= len(_TINTS) else rank
+        tint = _TIE if index == tie else _TINTS[slot % len(_TINTS)]
+        _fill(ax, members, tint, "tie" if index == tie else f"class-{index}")
+        keys.append(Patch(facecolor=tint, edgecolor=style.GREY, linewidth=0.5, label=names[index]))
+        # Tints alone cannot tell many classes apart, so each with room is named in the picture.
+        if len(by_class) > 2 and sum(areas[index]) > whole / 50:
+            x, y = np.mean(members[np.argmax(areas[index])], axis=0)
             plate = {"boxstyle": "round,pad=0.2", "facecolor": tint, "edgecolor": style.GREY}
-            look: dict[str, Any] = {"ha": "center", "va": "center", "size": "small", "bbox": plate}
-            ax.text(x, y, style.printable(name), **look, **style.LITERAL)
+            name = style.printable(names[index])
+            ax.text(x, y, name, ha="center", va="center", size="small", bbox=plate, **style.LITERAL)
     return keys if len(keys) <= _KEYED_CLASSES else []
 
 

@@ -44,10 +44,10 @@ class View(NamedTuple):
 
     def headline(self, noun: str) -> str:
         """Say how many regions are in view."""
-        if not self.is_window:
-            return counted(self.total, noun)
-        share = "all" if self.regions == self.total else f"{self.regions:,} of"
-        return f"A window on {share} {counted(self.total, noun)}"
+        whole = counted(self.total, noun)
+        if not self.is_window or self.total == 1:
+            return whole
+        return f"{whole}, {'all' if self.regions == self.total else f'{self.regions:,}'} in view"
 
 
 def view(
@@ -105,7 +105,11 @@ def _bounded(
         has_rays = has_rays or bool(region.rays)
     if isinstance(domain, Polytope) and not has_rays:
         return domain, False
-    sides = [_window(sorted(column)) for column in zip(*vertices, strict=True)]
+    ranges = [_bulk(sorted(column)) for column in zip(*vertices, strict=True)]
+    # Where the vertices have no spread, another axis lends its own, or else their size does.
+    size = max(Fraction(4), *(abs(low) for low, _ in ranges))
+    lent = max(high - low for low, high in ranges) or size
+    sides = [_padded(low, high, lent) for low, high in ranges]
     if isinstance(domain, Space):
         return Box(sides), True
     walls = [{i: sign} for i in range(len(sides)) for sign in (1, -1)]
@@ -116,14 +120,20 @@ def _bounded(
     return Polytope([[-weight for weight in row] for row in slack.weights], slack.biases), True
 
 
-def _window(values: Sequence[Fraction]) -> tuple[Fraction, Fraction]:
-    """Round limits around sorted values, without the few far ones that would dwarf the rest."""
+def _bulk(values: Sequence[Fraction]) -> tuple[Fraction, Fraction]:
+    """The range of sorted values, without the few far ones that would dwarf the rest."""
     outer = len(values) // 8
     low, high = values[outer], values[-1 - outer]
-    if reach := high - low:
-        low, high = max(values[0], low - reach / 2), min(values[-1], high + reach / 2)
-    else:
-        low, high = values[0], values[-1]
-    extent = high - low or max(abs(low), Fraction(4))
-    step = Fraction(2) ** (extent.numerator.bit_length() - extent.denominator.bit_length() - 3)
+    if low == high:
+        return values[0], values[-1]
+    reach = (high - low) / 2
+    return max(values[0], low - reach), min(values[-1], high + reach)
+
+
+def _padded(low: Fraction, high: Fraction, lent: Fraction) -> tuple[Fraction, Fraction]:
+    """Widen a range a little, to round ends."""
+    if low == high:
+        low, high = low - lent / 2, high + lent / 2
+    top, bottom = (high - low).as_integer_ratio()
+    step = Fraction(2) ** (top.bit_length() - bottom.bit_length() - 3)
     return (floor(low / step) - 1) * step, (ceil(high / step) + 1) * step

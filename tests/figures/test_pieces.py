@@ -34,7 +34,7 @@ def test_a_spike_thinner_than_any_sample_has_its_full_height():
 def test_a_window_leaves_out_a_far_breakpoint_and_says_so():
     knots = [*range(15), 10**9]
     ax = figures.pieces(er.Network([([[1]] * 16, [-k for k in knots]), ([[1] * 16], [0])]))
-    assert ax.get_title() == "A window on 16 of 17 pieces"
+    assert ax.get_title() == "17 pieces, 16 in view"
     assert -10 < ax.get_xlim()[0] < 0
     assert 14 < ax.get_xlim()[1] < 30
 

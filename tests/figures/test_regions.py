@@ -102,7 +102,7 @@ def test_a_polytope_is_drawn_whole(part):
 def test_an_unbounded_domain_gets_a_window_that_shows_the_decision(part, domain):
     far = er.Network([([[1, 0], [0, 1]], [-100, 0]), ([[1, 1]], [-50])])
     ax = figures.regions(far, domain)
-    assert ax.get_title() == "A window on all 4 activation regions"
+    assert ax.get_title() == "4 activation regions, all in view"
     assert [(100, 50), (150, 0)] in strokes(part(ax, "decision-boundary"))
 
 
