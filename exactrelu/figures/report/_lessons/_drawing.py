@@ -1,0 +1,60 @@
+"""Strokes that several lessons share."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from exactrelu import figures, partition
+from exactrelu.domains import Box
+from exactrelu.figures import _style as style
+from exactrelu.figures._pieces import polyline, segments
+from exactrelu.measures import Law
+from exactrelu.network import Network
+
+from .._exhibit import Exhibit, canvas, frame, panels
+
+Floats = NDArray[np.float64]
+
+NETWORK: dict[str, Any] = {"color": style.BLUE, "linewidth": 1.8}
+IDEAL: dict[str, Any] = {"color": style.INK, "linewidth": 1.2, "linestyle": "--"}
+SHADE: dict[str, Any] = {"color": style.ORANGE, "alpha": 0.4, "linewidth": 0}
+
+
+def graph(network: Network, low: Fraction | int, high: Fraction | int) -> Floats:
+    """The rows x and y of a network's exact corners, with a gap at each jump."""
+    return polyline(segments(partition.pieces(network, Box([(low, high)])))[0]).T
+
+
+def gap(corners: Floats, ideal: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
+    """A continuous graph minus a smooth function, at every corner and densely between them."""
+    xs = np.union1d(corners[0], np.linspace(corners[0, 0], corners[0, -1], 1025))
+    return xs, np.interp(xs, *corners) - ideal(xs)
+
+
+def finish(ax: Axes, title: str, x: str, y: str, columns: int = 3) -> Axes:
+    """Label the axes, and give a key to everything that has a name."""
+    style.label(ax, title, x, y)
+    style.legend(ax, ax.get_legend_handles_labels()[0], columns)
+    return ax
+
+
+def against(law: Law, target: Law, names: tuple[str, str], window: tuple[float, float]) -> Axes:
+    """Two distribution functions above their difference, which shows what they are too close to."""
+    top, bottom = panels(5.6)
+    figures.cdfs(law, target, names=names, ax=top)
+    figures.cdfs(law, target, names=names, difference=True, title="", ax=bottom)
+    top.set(xlim=window, xlabel="", ylabel="probability")
+    top.legend(frameon=False, loc="upper left", fontsize="small")
+    bottom.set_xlim(window)
+    return top
+
+
+def sizes(task: str) -> Exhibit:
+    """Nodes against accuracy, for one of the tasks that `figures.sizes` knows."""
+    drawn = figures.sizes(task, [Fraction(1, 10**k) for k in range(1, 6)], ax=canvas(4.4))
+    caption = "Each point is the exact size of a network whose error is certified."
+    return Exhibit("The price of accuracy", caption, [frame(drawn)])

@@ -1,0 +1,76 @@
+"""A user's own network, as the subject of a report."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import NamedTuple
+
+from exactrelu import figures, partition
+from exactrelu.domains import Box, BoxUnion, Domain
+from exactrelu.errors import InputError
+from exactrelu.network import Network
+
+from ._exhibit import Exhibit, canvas, frame
+
+
+class Survey(NamedTuple):
+    """The count on one domain, the figures of it, and the cause of each that is missing."""
+
+    domain: str
+    counted: partition.Count
+    exhibits: list[Exhibit]
+    omissions: list[str]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A network to report on.
+
+    Parameters
+    ----------
+    network, domain
+        As for `exactrelu.checking.check_all`.
+    name
+        What the pages call the network. It is shown as text, whatever it holds.
+    options
+        The command-line options that name the same network and domain. Without them, the pages
+        give no command that reproduces a check.
+    """
+
+    network: Network
+    domain: Domain | BoxUnion | None = None
+    _: KW_ONLY
+    name: str = "Your network"
+    options: Sequence[str] = ()
+
+
+def surveys(subject: Subject, workers: int | None) -> list[Survey]:
+    """Count and draw the network on its domain, or on each box of a union."""
+    domain = subject.domain or subject.network.on(None)[1]
+    parts = domain.boxes if isinstance(domain, BoxUnion) else [domain]
+    return [_survey(subject.network, part, workers) for part in parts]
+
+
+def _survey(network: Network, domain: Domain, workers: int | None) -> Survey:
+    survey = Survey(str(domain), partition.count(network, domain, workers=workers), [], [])
+    for draw in (_shape, _growth):
+        try:
+            survey.exhibits.append(draw(network, domain))
+        except InputError as error:
+            survey.omissions.append(str(error))
+    return survey
+
+
+def _shape(network: Network, domain: Domain) -> Exhibit:
+    _, own = network.on(domain)
+    free = sum(low < high for low, high in own.bounds) if isinstance(own, Box) else own.inputs
+    if free == 1:
+        drawn = figures.pieces(network, domain, ax=canvas(4.4))
+        return Exhibit("Its pieces", "Each breakpoint has its layer's colour.", [frame(drawn)])
+    drawn = figures.regions(network.before_trailing(), domain, ax=canvas(6.2))
+    return Exhibit("Its regions", "Each boundary has its layer's colour.", [frame(drawn)])
+
+
+def _growth(network: Network, domain: Domain) -> Exhibit:
+    drawn = figures.layer_counts(network, domain, ax=canvas(4.6))
+    caption = "Each bound is for the network cut off after that many hidden layers."
+    return Exhibit("Its count against the bounds", caption, [frame(drawn)])

@@ -1,0 +1,88 @@
+import json
+import re
+import shlex
+from dataclasses import replace
+from html import unescape
+from pathlib import Path
+
+import pytest
+
+import exactrelu as er
+from exactrelu.checking import Verdict, find
+from exactrelu.cli import main
+
+QUADRANTS = er.Network([([[1, 0], [0, 1]], [0, 0]), ([[1, -1]], [0])])
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(arguments)
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def page(name):
+    return Path(f"report/{name}.html").read_text(encoding="utf-8")
+
+
+def test_a_users_network_with_its_name_as_text(run):
+    name = "<img src=x> & {{ 7 }}'s_net.json"
+    er.save(QUADRANTS, name)
+    status, out, _ = run("report", "--network", name, "--box=-1:1", "--workers=1", "--json")
+    assert status == 0
+    assert json.loads(out)["verdicts"] == {"lemma-1": "verified", "lemma-2": "verified"}
+    assert "4 activation regions</b> on [-1, 1]^2" in page("index")
+    assert "Not checked: needs more outputs than inputs" in page("index")
+    assert Path("report/figures/network-1-figure-1.svg").exists()
+    for text in (page("index"), page("lemma-1")):
+        assert "<img src=x>" not in text
+        assert f"<bdi>{name}</bdi>" in unescape(text)
+        program, *command = shlex.split(unescape(re.search("<code>(.*)</code>", text)[1]))
+        assert (program, run(*command, "--workers=1")[0]) == ("exactrelu", 0)
+
+
+def test_a_union_is_surveyed_box_by_box_and_a_missing_figure_is_explained(run):
+    er.save(er.Network([([[1, 0, 0], [0, 1, 0]], [0, 0]), ([[1, 1]], [0])]), "net.json")
+    declarations = "".join(f"(declare-const X_{i} Real)" for i in range(3))
+    boxes = (
+        "(and " + " ".join(f"(>= X_{i} {a}) (<= X_{i} {b})" for i, (a, b) in enumerate(box)) + ")"
+        for box in ([(-1, 1), (1, 1), (0, 0)], [(-1, 1)] * 3)
+    )
+    Path("boxes.vnnlib").write_text(f"{declarations}(assert (or {' '.join(boxes)}))")
+    assert run("report", "lemma-2", "--network=net.json", "--domain=boxes.vnnlib")[0] == 0
+    assert re.findall(r'"count">(\d+)', page("index")) == ["2", "4"]
+    assert page("index").count("A figure is left out: ") == 1
+    assert "<b>Its pieces.</b>" in page("index")
+
+
+def test_an_unexpected_verdict_still_gives_a_report_and_fails(run, monkeypatch):
+    statement = find("proposition-2")
+    hopeful = replace(statement.readings[0], expected=Verdict.VERIFIED)
+    monkeypatch.setattr(statement, "readings", [hopeful, *statement.readings[1:]])
+    status, out, err = run("report", "proposition-2")
+    assert (status, out) == (1, f"Open {Path('report/index.html')} in a browser.\n")
+    assert "proposition-2" in err
+    assert "unexpected: refuted, not verified" in page("index")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["-o", "notes.txt"], "notes.txt: is a file"),
+        (["lemma-9"], "no statement is called"),
+        (["mine.py"], "covers the paper's statements"),
+        (["--box=0:1"], "need a --network"),
+        (["--network=absent.json"], "absent.json"),
+    ],
+)
+def test_bad_input_is_one_line_and_writes_nothing(run, arguments, cause):
+    Path("notes.txt").write_text("mine")
+    status, out, err = run("report", *arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+    assert [path.name for path in Path().iterdir()] == ["notes.txt"]

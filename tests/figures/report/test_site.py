@@ -1,0 +1,151 @@
+import re
+from dataclasses import replace
+from html import unescape
+from pathlib import Path
+
+import pytest
+
+from exactrelu import InputError
+from exactrelu.checking import Instance, Verdict, find, statement_ids
+from exactrelu.figures.report import _folder, _map, write_report
+from exactrelu.figures.report._lessons import LESSONS
+from exactrelu.figures.report._site import render
+
+
+def words(page):
+    return " ".join(unescape(re.sub("<[^>]*>", " ", page.partition("<body>")[2])).split())
+
+
+def read(folder, name):
+    return (folder / f"{name}.html").read_text(encoding="utf-8")
+
+
+def test_every_statement_has_a_lesson_after_those_it_rests_on():
+    order = list(LESSONS)
+    assert sorted(order) == sorted(statement_ids())
+    for place, name in enumerate(order):
+        assert set(find(name).rests_on) <= set(order[:place])
+
+
+def test_the_map_has_no_overlaps_and_its_arrows_point_right():
+    statements = [find(name) for name in LESSONS]
+    drawn = _map.lay_out(statements)
+    edges = [(basis, each.id) for each in statements for basis in each.rests_on]
+    assert len(set(drawn.corners.values())) == 18
+    assert len(drawn.arrows) == len(edges)
+    for basis, user in edges:
+        (left, row), (right, _) = drawn.corners[basis], drawn.corners[user]
+        assert left < right
+        assert not any(left < x < right and y == row for x, y in drawn.corners.values())
+
+
+def test_a_page_shows_the_counterexample_the_repair_and_every_comparison(site):
+    folder, results = site
+    page, result = read(folder, "proposition-2"), results["proposition-2"]
+    # One jump: 2 pieces allow 4, and the distribution function has 5.
+    assert "jumps=1 5 ≤ 4 ✗ refuted" in words(page)
+    assert "As printed: ✗ refuted · Repaired : ✓ verified" in words(page)
+    assert "exactrelu check proposition-2" in page
+    assert page.count('class="sign"') == sum(
+        len(each.comparisons) for reading in result.readings for each in reading.instances
+    )
+
+
+@pytest.mark.parametrize("name", ["site", pytest.param("whole_site", marks=pytest.mark.slow)])
+def test_every_link_leads_to_a_file_and_every_file_is_linked(request, name):
+    folder, _ = request.getfixturevalue(name)
+    pages = "".join(path.read_text(encoding="utf-8") for path in folder.glob("*.html"))
+    links = set(re.findall(r'(?:href|src)="(?!#|data:)([^"]*)"', pages))
+    assert links == {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")}
+
+
+def test_unexpected_verdicts_are_shown(site):
+    result = site[1]["lemma-2"]
+    printed, *others, control = result.readings
+    undecided = replace(printed, instances=(Instance({}, (), notes=("ran out of <digits>",)),))
+    readings = (undecided, *others, replace(control, expected=Verdict.VERIFIED))
+    files = render([replace(result, readings=readings, established="")])
+    for name in ("index.html", "lemma-2.html"):
+        assert 'role="alert"' in files[name]
+        assert "unexpected: inconclusive, not verified" in words(files[name])
+        assert "unexpected: refuted, not verified" in words(files[name])
+    assert "ran out of <digits>" in words(files["lemma-2.html"])
+    assert 'role="alert"' not in read(site[0], "index")
+
+
+def test_a_report_replaces_its_own_files_and_leaves_the_rest(tmp_path):
+    (tmp_path / "figures").mkdir()
+    (tmp_path / "figures/mine.svg").write_text("mine")
+    _folder.write(tmp_path, {"index.html": "old", "figures/a.svg": "old"})
+    _folder.write(tmp_path, {"index.html": "new"})
+    assert (tmp_path / "index.html").read_text().startswith("new")
+    assert (tmp_path / "figures/a.svg").read_text().startswith("old")
+    assert (tmp_path / "figures/mine.svg").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda ours, other: b"my own page",
+        lambda ours, other: b"",
+        lambda ours, other: ours.replace(b"old", b"annotated"),
+        lambda ours, other: ours + b"a remark",
+        lambda ours, other: other,
+    ],
+)
+def test_nothing_is_written_if_a_file_would_be_lost(tmp_path, change):
+    _folder.write(tmp_path, {"a.html": "old", "b.html": "old"})
+    first, second = tmp_path / "a.html", tmp_path / "b.html"
+    second.write_bytes(change(second.read_bytes(), first.read_bytes()))
+    before = first.read_bytes(), second.read_bytes()
+    with pytest.raises(InputError, match=r"b\.html: was edited or is not part of a report"):
+        _folder.write(tmp_path, {"a.html": "new", "b.html": "new"})
+    assert (first.read_bytes(), second.read_bytes()) == before
+
+
+def test_a_folder_is_refused_before_any_work(tmp_path):
+    (tmp_path / "index.html").write_text("my home page")
+    with pytest.raises(InputError, match=r"index\.html"):
+        write_report(tmp_path, progress=pytest.fail)
+
+
+@pytest.mark.slow
+def test_the_whole_report(whole_site):
+    folder, results = whole_site
+    assert len(results) == 18
+    assert sum(path.stat().st_size for path in folder.rglob("*.*")) < 15_000_000
+    pages = {name: read(folder, name) for name in results}
+    sliders = set(re.findall('aria-label="([^"]*)"', "".join(pages.values())))
+    assert sliders >= {"Teeth", "Depth", "Taylor degree", "Bisection steps", "Summands"}
+    assert all("<img" in page and "<math" in page for page in pages.values())
+    answers = {name: re.search('"answer">([^<]*)', page)[1] for name, page in pages.items()}
+    by_hand = {
+        "lemma-1": str(3**5),
+        "theorem-1": str(4**2),
+        "theorem-2": str(8**3),
+        "proposition-1": "1/4",
+        "proposition-2": "3",
+        "theorem-5": "Depth 9, with 29 nodes",
+        "theorem-6": "1.32…",  # 1/2 + φ(0)(3 − 27/6 + 243/40) − Φ(3)
+        "theorem-12": "0.00645…",
+    }
+    assert {name: answers[name] for name in by_hand} == by_hand
+
+
+def test_the_manual_lists_each_readings_verdict():
+    """The scripts' own tests show that each reading gets the verdict that it expects."""
+    manual = (Path(__file__).parents[3] / "docs/statements.md").read_text(encoding="utf-8")
+    row = r"^\| (\w+) \|.*\| (\w+) \| (instances|all parameters) \|$"
+    listed = {
+        f"{kind.lower()}-{number}": re.findall(row, body, re.MULTILINE)
+        for kind, number, body in re.findall(
+            r"^## (\w+) (\d+)(.*?)(?=^## |\Z)", manual, re.M | re.S
+        )
+    }
+    assert listed == {
+        name: [
+            (reading.kind, reading.expected, "instances" if reading.cases else "all parameters")
+            for reading in find(name).readings
+        ]
+        for name in statement_ids()
+    }
