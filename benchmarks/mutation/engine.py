@@ -1,0 +1,92 @@
+"""Faults in the region engine's sign filter and exact fallback.
+
+Each mutant of the kernel is compiled afresh, which takes about half a minute.
+"""
+
+from .runner import Mutant, main
+
+TESTS = "tests/partition/test_filter.py"
+
+
+def in_file(name: str, *changes: tuple[str, ...]) -> list[Mutant]:
+    """Mutants from (old text, new text) and, for a harmless one, the reason."""
+    file = f"exactrelu/partition/{name}"
+    return [Mutant(file, old, new, TESTS, *reason) for old, new, *reason in changes]
+
+
+MUTANTS = [
+    *in_file(
+        "_rounded.py",
+        ("_EXPONENT = 298", "_EXPONENT = 1020"),
+        ("abs(np.frexp(matrix)[1]) > _EXPONENT", "np.frexp(matrix)[1] > _EXPONENT"),
+        (
+            "abs(numerator.bit_length() - denominator.bit_length())",
+            "numerator.bit_length() - denominator.bit_length()",
+        ),
+        ("(scaled == np.rint(scaled)).all() and ", ""),
+        (" and abs(scaled).max() < _SMALL_WEIGHT", ""),
+        (" if max(map(abs, weights), default=0) * scale <= _SMALL_WEIGHT else 0", ""),
+        ("bool(scale), True)", "True, True)"),
+        ("weights, bool(scale), bool(scale))", "weights, bool(scale), True)"),
+        ("bool(scale), bool(scale), starts", "bool(scale), True, starts"),
+        ("bool(scale), bool(scale), starts", "True, bool(scale), starts"),
+    ),
+    *in_file(
+        "_memory.py",
+        ("(layer.width + 4) * UNIT", "4 * UNIT"),
+        ("0 if layer.is_exact else UNIT", "0"),
+        ("not any(layer.masks[1].any() for layer in layers)", "True"),
+    ),
+    *in_file(
+        "_fallback.py",
+        ("is_integral = highest * size <= SMALL", "is_integral = highest <= SMALL"),
+        ("UNIT * abs(table[:, 1:]).sum(axis=1) + FLOOR", "FLOOR"),
+        (".sum(axis=1) + FLOOR", ".sum(axis=1)"),
+        ("table[-2 * LANES, 0] = 1", "pass"),
+        ("is_integral = size <= SMALL", "is_integral = size <= SMALL**2"),
+        ("else 2 * EVALUATION", "else EVALUATION"),
+        ("size if is_integral else 1", "1"),
+        ("0 if value > 0 else bit", "0 if value >= 0 else bit"),
+        ("0 if value < 0 else bit", "0 if value <= 0 else bit"),
+        ("-a if side == NEGATIVE else a", "a"),
+        ("in path if slot >= 0}", "in path[::-1] if slot >= 0}"),
+    ),
+    *in_file(
+        "_exact.py",
+        ("if self._units[unit] == Activation.STEP:", "if False:"),
+        ("corner if sign > 0 else", "corner if sign else"),
+    ),
+    *in_file(
+        "_kernel/forms.py",
+        ("splat((space.dimension + 2) * UNIT)", "splat(0.0)"),
+        ("slack + smaller(slack * splat(2.0**400), splat(FLOOR))", "slack"),
+        ("(norm + slack) * splat(SAFE)", "norm * splat(SAFE)"),
+        ("fma(norm * splat(2.0**100), splat(0.0), norm)", "norm"),
+        ("fma(norm, splat(frame.rounding), slack)", "norm * splat(frame.rounding)"),
+        ("source.rounding * SMALL / 2", "source.rounding * SMALL * 8"),
+        ("b if column else magnitude(b)", "b"),
+        (" + 2 * source.rounding**2", ""),
+        ("splat(2 * UNIT), error)", "splat(0.0), error)"),
+    ),
+    *in_file(
+        "_kernel/points.py",
+        ("fma(slack, splat(space.size[point]),", "fma(slack, splat(1.0),"),
+        ("norm * splat(space.radius[point]))", "splat(0.0))"),
+        ("(mixed + drift + 2 * EVALUATION)", "(mixed + 2 * EVALUATION)"),
+        ("(largest(lengths) + radius_a + radius_b)", "largest(lengths)"),
+        (" if margin > 0 else inf", ""),
+        ("> 2.0**52", "> 2.0**62"),
+        ("return size <= SMALL", "return True"),
+        ("(carried + UNIT * total(sizes))", "(UNIT * total(sizes))"),
+        ("(worst / (1 - worst) + 2 * EVALUATION)", "(2 * EVALUATION)"),
+        ("if abs(weight) > radius:", "if weight:"),
+    ),
+    *in_file(
+        "_kernel/extremes.py",
+        ("one_error + 8 * UNIT * one), errors)", "0.0), errors)"),
+        ("form[0] += _deepest(space, cell, form) * SAFE", "form[0] += 0.0"),
+    ),
+]
+
+if __name__ == "__main__":
+    main(MUTANTS)
