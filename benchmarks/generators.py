@@ -25,6 +25,7 @@ NODES = {
     ("normal-quantile", "1e-6"): 25_000,
     ("normal-quantile", "1e-12"): 25_000,
     ("box-muller", "1e-6"): 25_000,
+    ("box-muller", "1e-12"): 25_000,
     ("normal-to-uniform", "1e-6"): 8,
     ("normal-to-uniform", "1e-12"): 12,
     ("uniform-to-normal", "1e-6"): 115,
@@ -33,7 +34,7 @@ NODES = {
 METHODS = {
     "normal-cdf": ("shallow", "clenshaw", "paper"),
     "normal-quantile": ("shallow", "piecewise", "clenshaw", "paper"),
-    "box-muller": ("shallow", "clenshaw", "paper"),
+    "box-muller": ("shallow", "piecewise", "clenshaw", "paper"),
     "normal-to-uniform": ("fold", "shallow", "clenshaw", "paper"),
     "uniform-to-normal": ("shallow", "dice", "clenshaw", "paper"),
 }

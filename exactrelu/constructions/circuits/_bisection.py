@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
+from exactrelu.constructions._rounding import short_below
+
 from . import _polylines
 from ._forms import ONE, ZERO, Form, Interval
 from ._gadget import CertificateError, Contract, Gadget, require
 from ._netlist import Gate, Netlist, floors_under
 from ._polylines import Polyline
-from ._rounding import short_below
 
 _Y = Form.of(0)
 

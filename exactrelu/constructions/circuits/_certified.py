@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from exactrelu import limits
 from exactrelu.arithmetic import Enclosure, Number, fraction, fractions, rational, rationals
+from exactrelu.constructions._rounding import decimal
 from exactrelu.domains import Box
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
@@ -82,6 +83,21 @@ class Certified:
         source = self.source
         return source.depth if isinstance(source, Network) else source.hidden_layers + 1
 
+    def within(self, eps: Number) -> "Certified":
+        """The same network, with its bound rounded up to six digits or to ``eps``.
+
+        Raises
+        ------
+        CertificateError
+            If the bound is above ``eps``.
+        """
+        exact, allowed = rational(self.error_bound), rational(eps, "eps")
+        require(exact <= allowed, f"the certified error {decimal(exact)} misses eps")
+        bound = min(rational(Enclosure.of(exact).decimals(6)[1]), allowed)
+        return Certified(
+            self.source, bound, self.guarantee, self.method, self.parameters, self.parts
+        )
+
     def network(self) -> Network:
         """Write the network out. It carries the box that it was certified on, if there is one.
 
@@ -126,6 +142,8 @@ class Certified:
         CertificateError
             If any unit, weight or bias is not the certified one. The message says where.
         """
+        if not isinstance(network, Network):
+            raise InputError(f"network: expected a Network, got {type(network).__name__}")
         network.require_values()
         if (network.nodes, network.depth) != (self.nodes, self.layers):
             raise CertificateError(

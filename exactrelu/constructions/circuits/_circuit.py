@@ -8,7 +8,8 @@ from typing import TypeAlias
 from flint import fmpq
 
 from exactrelu.arithmetic import Number, fraction, listed, rational, rationals
-from exactrelu.errors import InputError
+from exactrelu.constructions._rounding import short_above, short_below
+from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 
 from . import _polylines, _products
@@ -19,8 +20,10 @@ from ._gadget import Gadget
 from ._inputs import ROUNDS, positive, read_ranges, read_terms, vouched, whole
 from ._netlist import Gate, Netlist, floors_under
 from ._polynomials import approximant, require_method
-from ._rounding import short_above, short_below
 from ._series import Series
+
+RANGE_BITS = 1_000_000
+"""Bits in an end of a factor's range, which each squaring can double."""
 
 Operand: TypeAlias = "Wire | Number"
 
@@ -69,7 +72,8 @@ class Wire:
     __rmul__ = __mul__
 
     def __repr__(self) -> str:
-        return f"<Wire in {self._form.range(self._circuit._ranges) or 'R'}, error ≤ {self.error}>"
+        reach = self._form.range(self._circuit._ranges) or "R"
+        return f"<Wire in {reach}, error ≤ {self._form.error(self._circuit._errors)}>"
 
 
 class Circuit:
@@ -223,6 +227,11 @@ class Circuit:
         """An interval of positive width, with short ends, around an operand."""
         if (reach := self._form(operand).range(self._ranges)) is None:
             raise InputError(f"{name}: the wire is unbounded; clamp it, or bound its input")
+        if max(end.height_bits() for end in reach) > RANGE_BITS:
+            raise LimitError(
+                f"{name}: an end of the wire's range has more than {RANGE_BITS:,} bits; "
+                "clamp the wire to a range with shorter ends"
+            )
         low, high = reach if reach.width else reach.widened(fmpq(1))
         margin = (high - low) / 64
         short = Interval(short_below(low), short_above(high))

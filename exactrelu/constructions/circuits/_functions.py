@@ -1,18 +1,17 @@
 """Certified networks for powers, polynomials and functions known by their Taylor series."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 
 from flint import arb, fmpq
 
 from exactrelu.arithmetic import Enclosure, Number, rational
+from exactrelu.constructions._rounding import decimal
 from exactrelu.errors import InputError
 
 from ._certified import Certified
 from ._circuit import Circuit
 from ._forms import ZERO, Interval
-from ._gadget import require
-from ._inputs import DEGREE, decimal, positive, read_terms, whole
+from ._inputs import DEGREE, positive, read_terms, whole
 from ._polynomials import approximant, by_powers, require_method
 from ._products import depth_for
 from ._series import Series, require_modest_powers
@@ -50,6 +49,7 @@ def polynomial(
 
     Examples
     --------
+    >>> from fractions import Fraction
     >>> cubic = polynomial([0, -1, 0, 1], (-2, 2), "1e-6")
     >>> abs(cubic("1/3")[0] + Fraction(8, 27)) <= cubic.error_bound <= Fraction(1, 10**6)
     True
@@ -100,7 +100,7 @@ def taylor(
             "leave open; give more terms or raise eps"
         )
     built = on_interval(Series(known.coefficients, unknown), ends, error, method)
-    return Certified(built.source, readable(built.error_bound, error), built.guarantee, method)
+    return Certified(built.source, built.error_bound, built.guarantee, method).within(error)
 
 
 def on_interval(series: Series, interval: Interval, error: fmpq, method: str) -> Certified:
@@ -108,13 +108,6 @@ def on_interval(series: Series, interval: Interval, error: fmpq, method: str) ->
     circuit = Circuit(interval)
     u = (circuit.inputs[0] - interval.centre) / (interval.width / 2)
     return circuit.compile(*circuit._place(approximant(series, error, method), [u], "polynomial"))
-
-
-def readable(bound: Fraction, eps: fmpq) -> fmpq:
-    """Confirm that a bound meets ``eps``, and round it up to a few decimals."""
-    exact = rational(bound)
-    require(exact <= eps, f"the certified error {decimal(exact)} misses eps")
-    return min(rational(Enclosure.of(bound).decimals(6)[1]), eps)
 
 
 def _enclosed(value: Number | Enclosure | arb, where: str) -> Interval:

@@ -1,12 +1,12 @@
 """Readers of what users pass to circuits."""
 
 from collections.abc import Iterable
-from decimal import MAX_EMAX, MIN_EMIN, Context
 from typing import Any
 
 from flint import fmpq
 
 from exactrelu.arithmetic import Number, listed, rational, rationals
+from exactrelu.constructions._rounding import decimal
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 from exactrelu.network.sizes import size
@@ -20,13 +20,6 @@ DEGREE = 1_000
 
 ROUNDS = 1_000
 """Rounds of a bisection."""
-
-
-def decimal(value: fmpq) -> str:
-    """A number for a message, to six digits."""
-    digits = Context(6, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    rounded = digits.divide(int(value.p), int(value.q))
-    return f"{rounded if value.q == 1 else digits.normalize(rounded):g}"
 
 
 def positive(value: Number, name: str) -> fmpq:

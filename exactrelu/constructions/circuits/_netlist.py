@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from exactrelu.constructions._rounding import short_below
 from exactrelu.network import Network, carry, compose, parallel
 
 from ._forms import ZERO, Form, Range, affine_network, covers
 from ._gadget import CertificateError, Contract, Gadget, require
-from ._rounding import short_below
 
 
 class Gate(NamedTuple):

@@ -2,27 +2,43 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
 from flint import arb, ctx, fmpq
 
 from exactrelu import arithmetic
-from exactrelu.arithmetic import Enclosure, Number, fraction, normal_density, rational
-from exactrelu.errors import InputError, LimitError
+from exactrelu.arithmetic import Number, fraction, normal_density, rational
+from exactrelu.constructions._rounding import (
+    above,
+    below,
+    ceil_log2,
+    decimal,
+    power_of_two_above,
+    short_below,
+)
+from exactrelu.constructions._tasks import (
+    BOX_MULLER,
+    CDF,
+    QUANTILE,
+    TO_NORMAL,
+    TO_UNIFORM,
+    Task,
+    extrapolated,
+    read_eps,
+)
+from exactrelu.errors import InputError
 
 from ._bisection import bisection
 from ._certified import Certified
 from ._circuit import Circuit
 from ._forms import UNIT, ZERO, Interval
-from ._functions import on_interval, readable
-from ._inputs import decimal, positive, vouched
+from ._functions import on_interval
+from ._inputs import positive, vouched
 from ._polynomials import approximant, require_method
-from ._rounding import above, below, ceil_log2, power_of_two_above, short_below
 from ._series import normal_cdf_series, rayleigh_cdf_series, wave_series
 
-# Each end admits both the decimal and the float that is written the same way.
-LARGEST_EPS = max(rational("1e-1"), rational(1e-1))
-SMALLEST_EPS = min(rational("1e-12"), rational(1e-12))
+# This admits both the decimal and the float that is written the same way.
 SMALLEST_ZETA = min(rational("1e-100"), rational(1e-100))
 
 _PRECISION = 128
@@ -47,11 +63,9 @@ def normal_cdf(eps: Number, method: str = "clenshaw") -> Certified:
     >>> cdf.error_bound <= Fraction(1, 1000), round(float(cdf(1)[0]), 2)
     (True, 0.84)
     """
-    error = _accuracy(eps, method, normal_cdf, paper=3, clenshaw=2)
+    error = _accuracy(eps, method, normal_cdf, CDF)
     with ctx.workprec(_PRECISION):
-        cdf = _cdf(error, method)
-    bound = readable(cdf.error_bound, error)
-    return Certified(cdf.source, bound, cdf.guarantee, method, cdf.parameters)
+        return _cdf(error, method).within(error)
 
 
 def normal_to_uniform(eps: Number, method: str = "clenshaw") -> Certified:
@@ -59,9 +73,7 @@ def normal_to_uniform(eps: Number, method: str = "clenshaw") -> Certified:
 
     The network is `normal_cdf`'s: coupling its output with Φ(Z) costs at most its error.
     """
-    cdf = normal_cdf(eps, method)
-    guarantee = "Wasserstein distance from U[0, 1], on normal noise"
-    return Certified(cdf.source, cdf.error_bound, guarantee, method, cdf.parameters)
+    return _restated(normal_cdf(eps, method), TO_UNIFORM.guarantee)
 
 
 def normal_quantile(eps: Number, method: str = "clenshaw") -> Certified:
@@ -70,7 +82,7 @@ def normal_quantile(eps: Number, method: str = "clenshaw") -> Certified:
     It bisects an approximation of Φ, and no set of inputs is excepted. The paper's method
     approximates Φ within eps^(λ+1); Clenshaw's only as closely as the bound needs.
     """
-    error = _accuracy(eps, method, normal_quantile, paper=7, clenshaw=5)
+    error = _accuracy(eps, method, normal_quantile, QUANTILE)
     with ctx.workprec(_PRECISION):
         log = -arb(error).log()
         radius = fmpq(above(8 * log).ceil(), 8)
@@ -80,9 +92,7 @@ def normal_quantile(eps: Number, method: str = "clenshaw") -> Certified:
         else:
             gap = (error - radius / 2**rounds) * below(normal_density(radius))
         quantile = _quantile(radius, rounds, gap, method)
-    guarantee = "largest error on [Φ(-λ), Φ(λ)], λ = ln(1/eps)"
-    bound = readable(quantile.error_bound, error)
-    return Certified(quantile.source, bound, guarantee, method, quantile.parameters, quantile.parts)
+    return _restated(quantile, QUANTILE.guarantee).within(error)
 
 
 def uniform_to_normal(eps: Number, method: str = "clenshaw") -> Certified:
@@ -91,15 +101,13 @@ def uniform_to_normal(eps: Number, method: str = "clenshaw") -> Certified:
     The network follows Φ⁻¹ up to the least radius b at which cutting off the tails, which
     costs 2(φ(b) − bΦ(−b)), takes a third of ``eps``.
     """
-    error = _accuracy(eps, method, uniform_to_normal, paper=4, clenshaw=3)
+    error = _accuracy(eps, method, uniform_to_normal, TO_NORMAL)
     with ctx.workprec(_PRECISION):
         radius, tails = _least_radius(lambda b: 2 * arithmetic.normal_cdf_integral(-b), error / 3)
         rounds = ceil_log2(3 * radius / error)
         gap = (error - tails - radius / 2**rounds) * below(normal_density(radius))
         quantile = _quantile(radius, rounds, gap, method)
-    guarantee = "Wasserstein distance from the standard normal, on uniform noise"
-    bound = readable(quantile.error_bound + fraction(tails), error)
-    return Certified(quantile.source, bound, guarantee, method, quantile.parameters, quantile.parts)
+    return _restated(quantile, TO_NORMAL.guarantee, tails).within(error)
 
 
 def box_muller(eps: Number, method: str = "clenshaw", zeta: Number | None = None) -> Certified:
@@ -108,12 +116,12 @@ def box_muller(eps: Number, method: str = "clenshaw", zeta: Number | None = None
     The only inputs excepted have x₁ < ``zeta``, which is ``eps`` by default. The radius is
     unbounded there, so the size grows as ``zeta`` shrinks.
     """
-    error = _accuracy(eps, method, box_muller, paper=4, clenshaw=3)
+    error = _accuracy(eps, method, box_muller, BOX_MULLER)
     excepted = error if zeta is None else positive(zeta, "zeta")
     if not SMALLEST_ZETA <= excepted <= fmpq(1, 2):
         raise InputError(f"zeta: must be between 1e-100 and 1/2, got {decimal(excepted)}")
     with ctx.workprec(_PRECISION):
-        largest, strip = _least_radius(_rayleigh_tail, excepted)
+        largest, _ = _least_radius(_rayleigh_tail, excepted)
         radius = _radius(largest, error / 2, method)
     circuit = Circuit(UNIT, UNIT)
     x1, x2 = circuit.inputs
@@ -125,10 +133,12 @@ def box_muller(eps: Number, method: str = "clenshaw", zeta: Number | None = None
         [wave] = circuit._place(approximant(series, allowed, method), [2 * x2 - 1], "wave")
         outputs.append(circuit.product(r, -wave, error=error / 5))
     pair = circuit.compile(*outputs)
-    _, edge = Enclosure.of(strip).decimals(3)
-    guarantee = f"largest error of either output, off the strip x1 < {edge}"
-    bound = readable(pair.error_bound, error)
-    return Certified(pair.source, bound, guarantee, method, radius.parameters, {"radius": radius})
+    guarantee = BOX_MULLER.guarantee
+    if zeta is not None:
+        guarantee = guarantee.replace("eps", "zeta")
+    return Certified(
+        pair.source, pair.error_bound, guarantee, method, radius.parameters, {"radius": radius}
+    ).within(error)
 
 
 def _series_share(error: fmpq, method: str) -> fmpq:
@@ -144,7 +154,7 @@ def _cdf(error: fmpq, method: str) -> Certified:
     inside = circuit.compile(*circuit._place(approximant(series, error - tail, method), [u], "Φ"))
     bound = inside.error_bound + fraction(tail)
     parameters = {"radius": fraction(radius)}
-    return Certified(inside.source, bound, "largest error on R", method, parameters)
+    return Certified(inside.source, bound, CDF.guarantee, method, parameters)
 
 
 def _quantile(radius: fmpq, rounds: int, gap: fmpq, method: str) -> Certified:
@@ -212,19 +222,16 @@ def _least_radius(tail: Callable[[fmpq], arb], allowed: fmpq) -> tuple[fmpq, fmp
 
 
 def _accuracy(
-    eps: Number, method: str, build: Callable[[Number, str], Certified], **exponents: int
+    eps: Number, method: str, build: Callable[[Number, str], Certified], task: Task
 ) -> fmpq:
-    """Read ``eps``, for a construction whose size grows like ln(1/eps)^exponents[method]."""
+    """Read ``eps`` and ``method``, for the function that builds a task's circuits."""
     require_method(method)
-    error = positive(eps, "eps")
-    if error > LARGEST_EPS:
-        raise InputError(f"eps: must be between 1e-12 and 1e-1, got {decimal(error)}")
-    if error < SMALLEST_EPS:
-        sample = fmpq(1, 1000)
-        growth = (arb(error).log() / arb(sample).log()) ** exponents[method]
-        nodes = float(growth) * build(sample, method).nodes
-        raise LimitError(
-            f"eps: must be between 1e-12 and 1e-1, got {decimal(error)}, for which the "
-            f"{method} network would have roughly {nodes:.0e} nodes"
-        )
-    return error
+    power = task.exponents[method]
+    predict = partial(extrapolated, lambda at: build(at, method).nodes, lambda log: log**power)
+    return read_eps(eps, predict)
+
+
+def _restated(built: Certified, guarantee: str, tails: fmpq = ZERO) -> Certified:
+    """A circuit under another guarantee, which costs ``tails`` more."""
+    bound = built.error_bound + fraction(tails)
+    return Certified(built.source, bound, guarantee, built.method, built.parameters, built.parts)

@@ -6,13 +6,13 @@ from itertools import zip_longest
 
 from flint import fmpq
 
+from exactrelu.constructions._rounding import nearest, power_of_two_above, short_above
 from exactrelu.errors import InputError
 
 from ._forms import ONE, SYMMETRIC, ZERO, Form, Interval, Range
 from ._gadget import Contract, Gadget, require
 from ._netlist import Gate, Netlist, floors_under
 from ._products import Product, depth_for, product
-from ._rounding import nearest, power_of_two_above, short_above
 from ._series import Series
 
 METHODS = ("clenshaw", "paper")

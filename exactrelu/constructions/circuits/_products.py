@@ -15,13 +15,13 @@ from typing import ClassVar, TypeVar
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
+from exactrelu.constructions._rounding import ceil_log2, short_below
 from exactrelu.errors import LimitError
 from exactrelu.network import Network, compose
 
 from ._forms import ONE, UNIT, ZERO, Form, Interval, affine_network, covers, forms_of
 from ._gadget import Contract, Gadget, evaluate, require
 from ._polylines import HALF, require_equal
-from ._rounding import ceil_log2, short_below
 
 DEPTH = 10_000
 """Levels of a square or a product."""

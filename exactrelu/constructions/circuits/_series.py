@@ -7,10 +7,16 @@ from itertools import count
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
+from exactrelu.constructions._rounding import (
+    above,
+    ceil_log2,
+    nearest,
+    power_of_two_above,
+    short_above,
+)
 from exactrelu.errors import LimitError
 
 from ._forms import ZERO, Interval
-from ._rounding import above, ceil_log2, nearest, power_of_two_above, short_above
 
 POWER_BITS = 50_000
 """Bits in the highest power of an end of a polynomial's interval."""

@@ -8,14 +8,11 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from exactrelu.arithmetic import Number, rational
+from exactrelu.constructions._tasks import extrapolated, read_eps
 from exactrelu.constructions.circuits import CertificateError, Certified
-from exactrelu.constructions.circuits._functions import readable
-from exactrelu.errors import InputError, LimitError
-
-from ._accuracy import TooAccurateError, read_eps
+from exactrelu.errors import InputError
 
 _ATTEMPTS = 12
-_SAMPLE_EPS = fmpq(1, 10**12)
 
 
 class Plan(NamedTuple):
@@ -39,22 +36,21 @@ class Method(NamedTuple):
     plans: Callable[[fmpq], Iterator[Plan]]
     growth: Callable[[arb], arb]
 
+    def predict(self, eps: fmpq) -> arb:
+        """The rough size at an accuracy that is too fine to plan for."""
+        return extrapolated(lambda finest: next(self.plans(finest)).nodes, self.growth, eps)
+
 
 def choose(methods: Mapping[str, Method], eps: Number, method: str | None) -> Certified:
     """Build the named method's network, or else the smallest."""
     if method is None:
-        # The paper's networks are never the smallest, and can take long to size.
+        # The paper's networks are never smaller than Clenshaw's.
         methods = {name: entry for name, entry in methods.items() if name != "paper"}
     elif isinstance(method, str) and method in methods:
         methods = {method: methods[method]}
     else:
         raise InputError(f"method: choose from {', '.join(methods)}; got {reprlib.repr(method)}")
-    try:
-        exact = read_eps(eps)
-    except TooAccurateError as error:
-        nodes = min(_extrapolated(entry, rational(eps)) for entry in methods.values())
-        size = nodes.str(2, radius=False)
-        raise LimitError(f"{error}, for which the network would have about {size} nodes") from None
+    exact = read_eps(eps, lambda fine: min(entry.predict(fine) for entry in methods.values()))
 
     streams = (entry.plans(exact) for entry in methods.values())
     best = None
@@ -70,13 +66,5 @@ def _first_within(plans: Iterator[Plan], eps: fmpq) -> Certified:
     for plan in islice(plans, _ATTEMPTS):
         built = plan.certify()
         if rational(built.error_bound) <= eps:
-            bound = readable(built.error_bound, eps)
-            return Certified(
-                built.source, bound, built.guarantee, built.method, built.parameters, built.parts
-            )
+            return built.within(eps)
     raise CertificateError(f"eps: none of {_ATTEMPTS} networks of this method met the bound")
-
-
-def _extrapolated(method: Method, eps: fmpq) -> arb:
-    known, asked = (method.growth(-arb(accuracy).log()) for accuracy in (_SAMPLE_EPS, eps))
-    return (next(method.plans(_SAMPLE_EPS)).nodes * asked / known).mid()

@@ -10,6 +10,7 @@ from math import comb, factorial
 from flint import arb, arb_poly, ctx, fmpq
 
 from exactrelu.arithmetic import Enclosure, normal_cdf_integral, rational
+from exactrelu.constructions._rounding import above
 
 from ._dice import Dice
 
@@ -27,8 +28,7 @@ def distance_bound(dice: Dice) -> fmpq:
     with ctx.workprec(96):
         # Cauchy–Schwarz where Y lives, and the two tails of Z beyond.
         inside = arb(2 * dice.reach * rational(squares)).sqrt()
-        bound = inside + 2 * normal_cdf_integral(-dice.reach) + ramps
-    return rational(Enclosure.of(bound).upper)
+        return above(inside + 2 * normal_cdf_integral(-dice.reach) + ramps)
 
 
 def cramer_distance(dice: Dice) -> Enclosure:

@@ -6,13 +6,13 @@ from flint import arb, ctx, fmpq
 
 from exactrelu import partition
 from exactrelu.arithmetic import Enclosure, Number, fraction, normal_cdf, rational, rationals
+from exactrelu.constructions._tasks import read_eps
 from exactrelu.constructions.circuits import CertificateError
 from exactrelu.domains import Box, Space
 from exactrelu.errors import InputError
 from exactrelu.network import Network
 
 from . import _cramer
-from ._accuracy import read_eps
 from ._curves import NORMAL_CDF, QUANTILE
 from ._deviation import Corner, deviation
 from ._dice import Dice
@@ -39,8 +39,8 @@ def cdf_error(network: Network) -> Enclosure:
     first, last = pieces[0], pieces[-1]
     if first.slopes[0] or last.slopes[0]:
         raise CertificateError("the network does not level off, so its error on R is unbounded")
-    start = rational(-1 if first.right is None else first.right)
-    stop = max(rational(last.left or 0), start + 1)
+    # Far out the error can be too small to tell from rounding, so the centre is always included.
+    start, stop = rational(min(first.right or 0, -1)), rational(max(last.left or 0, 1))
     inside = deviation(corners(network, start, stop)[0], NORMAL_CDF)
     # On a level piece the error is monotone, so it is largest at the knot or in the limit.
     limit = max(abs(first.intercepts[0]), abs(last.intercepts[0] - 1))

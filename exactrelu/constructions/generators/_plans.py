@@ -10,11 +10,14 @@ from flint import fmpq
 
 from exactrelu import measures
 from exactrelu.arithmetic import Enclosure, fraction, rational
+from exactrelu.constructions._rounding import above, short_below
+from exactrelu.constructions._tasks import BOX_MULLER, CDF, QUANTILE, TO_NORMAL, TO_UNIFORM
 from exactrelu.constructions.circuits import Certified, Circuit, Wire
 from exactrelu.domains import Box
 from exactrelu.errors import LimitError
 from exactrelu.network import Network
 
+from . import _expansions
 from ._choice import Plan
 from ._curves import COSINE, RADIUS, SINE, Curve
 from ._deviation import deviation
@@ -28,12 +31,6 @@ from ._polylines import Polygon, Polyline, cdf_polyline, quantile_polyline, radi
 SHALLOW_NODES = 2_000_000
 """Nodes in a shallow network, which is certified piece by piece."""
 
-CDF = "largest error on R"
-QUANTILE = "largest error on [Φ(-λ), Φ(λ)], λ = ln(1/eps)"
-BOX_MULLER = "largest error of either output, off the set x1 < eps"
-TO_UNIFORM = "Wasserstein distance from U[0, 1], on normal noise"
-TO_NORMAL = "Wasserstein distance from the standard normal, on uniform noise"
-
 _POLYLINE_AIM = 0.94
 """Pieces in the tails overshoot the asymptotic rule by a few percent."""
 
@@ -43,7 +40,7 @@ _DISTANCE_DIGITS = 20
 _Parameters = dict[str, int | Fraction]
 
 
-def shallow_cdf(eps: fmpq, guarantee: str = CDF) -> Iterator[Plan]:
+def shallow_cdf(eps: fmpq, guarantee: str = CDF.guarantee) -> Iterator[Plan]:
     """A polyline along Φ. Its largest error also bounds its distance from Φ(Z), the uniform."""
 
     def certify(line: Polyline) -> Certified:
@@ -59,7 +56,7 @@ def shallow_quantile(eps: fmpq) -> Iterator[Plan]:
 
     def certify(line: Polyline) -> Certified:
         network = Network(line.network().layers, domain=Box.cube(1))
-        return Certified(network, quantile_error(network, eps), QUANTILE, "shallow")
+        return Certified(network, quantile_error(network, eps), QUANTILE.guarantee, "shallow")
 
     for aim in _aims(eps, _POLYLINE_AIM):
         line = quantile_polyline(aim, quantile_floor(eps))
@@ -68,14 +65,10 @@ def shallow_quantile(eps: fmpq) -> Iterator[Plan]:
 
 def piecewise_quantile(eps: fmpq) -> Iterator[Plan]:
     """Taylor polynomials of Φ⁻¹, selected by one hidden layer."""
-
-    def certify(plan: Piecewise) -> Certified:
-        horner, bound = plan.certified()
-        return Certified(horner.source, bound, QUANTILE, "piecewise", {"degree": plan.degree})
-
+    floor = quantile_floor(eps)
     for aim in _aims(eps):
-        plan = Piecewise(aim, quantile_floor(eps))
-        yield Plan(plan.nodes, partial(certify, plan))
+        plan = Piecewise(_expansions.QUANTILE, aim, floor, 1 - floor)
+        yield Plan(plan.nodes, partial(plan.certified, QUANTILE.guarantee))
 
 
 def shallow_box_muller(eps: fmpq) -> Iterator[Plan]:
@@ -88,7 +81,7 @@ def shallow_box_muller(eps: fmpq) -> Iterator[Plan]:
         [radius] = _interpolated(circuit, x1, line.network(), [RADIUS], eps)
         waves = _interpolated(circuit, x2, polygon.network(), [COSINE, SINE], fmpq(0))
         pair = circuit.compile(*(circuit.product(radius, w, error=product_error) for w in waves))
-        return Certified(pair.source, pair.error_bound, BOX_MULLER, "shallow")
+        return Certified(pair.source, pair.error_bound, BOX_MULLER.guarantee, "shallow")
 
     reach = math.sqrt(-2 * math.log(float(eps)))
     levels = math.ceil(math.log(reach / float(product_error), 4))
@@ -101,13 +94,44 @@ def shallow_box_muller(eps: fmpq) -> Iterator[Plan]:
         yield _shallow(Plan(nodes, partial(certify, line, polygon)))
 
 
+def piecewise_box_muller(eps: fmpq) -> Iterator[Plan]:
+    """Taylor polynomials of the radius, the cosine and the sine, and two products."""
+    low, one = short_below(eps), fmpq(1)
+    reach = above(RADIUS.value(low))
+
+    def place(circuit: Circuit, x: Wire, plan: Piecewise, size: fmpq) -> Wire:
+        built = plan.certified("largest error")
+        error = rational(built.error_bound)
+        [wire] = circuit.apply(built, [x], ranges=[(-size - error, size + error)], errors=[error])
+        return wire
+
+    def certify(line: Piecewise, waves: list[Piecewise]) -> Certified:
+        circuit = Circuit((0, 1), (0, 1))
+        x1, x2 = circuit.inputs
+        radius = place(circuit, x1, line, reach)
+        factors = (place(circuit, x2, wave, one) for wave in waves)
+        pair = circuit.compile(*(circuit.product(radius, w, error=eps / 16) for w in factors))
+        return Certified(pair.source, pair.error_bound, BOX_MULLER.guarantee, "piecewise")
+
+    for aim in _aims(eps, 15 / 32):
+        line = Piecewise(_expansions.RADIUS, aim, low, one)
+        waves = [
+            Piecewise(wave, aim / float(reach), fmpq(0), one)
+            for wave in (_expansions.COSINE, _expansions.SINE)
+        ]
+        # This leaves out the last products, and the values that wait for them.
+        yield Plan(sum(part.nodes for part in (line, *waves)), partial(certify, line, waves))
+
+
 def shallow_generator(eps: fmpq) -> Iterator[Plan]:
     """`shallow_normal`, with its distance from the normal integrated."""
 
     def certify(pieces: int) -> Certified:
         network = shallow_normal(pieces)
         distance = _distance(network, measures.Uniform(), measures.Normal())
-        return Certified(network, distance.upper, TO_NORMAL, "shallow", {"pieces": pieces})
+        return Certified(
+            network, distance.upper, TO_NORMAL.guarantee, "shallow", {"pieces": pieces}
+        )
 
     # An odd number of pieces puts one across the inflection, which does the work of almost two.
     needed = math.sqrt(_SHARP_CONSTANT / float(eps)) - 0.85
@@ -121,7 +145,7 @@ def dice(eps: fmpq) -> Iterator[Plan]:
     def certify(shape: Shape) -> Certified:
         network = shape.dice(float(eps)).network()
         parameters: _Parameters = {"spacing": fraction(shape.spacing), "radius": shape.radius}
-        return Certified(network, dice_error(network), TO_NORMAL, "dice", parameters)
+        return Certified(network, dice_error(network), TO_NORMAL.guarantee, "dice", parameters)
 
     for shape in map(smallest_shape, _aims(eps)):
         yield Plan(shape.nodes, partial(certify, shape))
@@ -134,7 +158,7 @@ def fold(eps: fmpq) -> Iterator[Plan]:
         network = plan.network()
         distance = _distance(network, measures.Normal(), measures.Uniform())
         parameters: _Parameters = {"width": fraction(plan.width), "folds": plan.folds}
-        return Certified(network, distance.upper, TO_UNIFORM, "fold", parameters)
+        return Certified(network, distance.upper, TO_UNIFORM.guarantee, "fold", parameters)
 
     for plan in map(smallest_fold, _aims(eps)):
         yield Plan(plan.nodes, partial(certify, plan))

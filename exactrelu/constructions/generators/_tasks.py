@@ -7,6 +7,7 @@ from flint import arb, fmpq
 
 from exactrelu.arithmetic import Number
 from exactrelu.constructions import circuits
+from exactrelu.constructions._tasks import BOX_MULLER, CDF, QUANTILE, TO_NORMAL, TO_UNIFORM, Task
 from exactrelu.constructions.circuits import Certified
 
 from . import _plans
@@ -35,7 +36,7 @@ def normal_cdf(eps: Number, method: str | None = None) -> Certified:
     ('shallow', 58, 0.841)
     """
     methods = {"shallow": Method(_plans.shallow_cdf, _shallow_growth)}
-    return choose(methods | _circuits(circuits.normal_cdf, clenshaw=2, paper=3), eps, method)
+    return choose(methods | _circuits(circuits.normal_cdf, CDF), eps, method)
 
 
 def normal_quantile(eps: Number, method: str | None = None) -> Certified:
@@ -48,17 +49,20 @@ def normal_quantile(eps: Number, method: str | None = None) -> Certified:
         "shallow": Method(_plans.shallow_quantile, lambda log: _shallow_growth(log) * log**1.5),
         "piecewise": Method(_plans.piecewise_quantile, lambda log: log**2.5),
     }
-    return choose(methods | _circuits(circuits.normal_quantile, clenshaw=5, paper=7), eps, method)
+    return choose(methods | _circuits(circuits.normal_quantile, QUANTILE), eps, method)
 
 
 def box_muller(eps: Number, method: str | None = None) -> Certified:
     """√(−2 ln x₁)·(cos 2πx₂, sin 2πx₂) on the unit square, within ``eps`` in each output.
 
-    The only inputs excepted have x₁ < ``eps``. The methods are ``"shallow"``, ``"clenshaw"``
-    and ``"paper"``; the rest is as for `normal_cdf`.
+    The only inputs excepted have x₁ < ``eps``. The methods are those of `normal_quantile`; the
+    rest is as for `normal_cdf`.
     """
-    methods = {"shallow": Method(_plans.shallow_box_muller, _shallow_growth)}
-    return choose(methods | _circuits(circuits.box_muller, clenshaw=3, paper=4), eps, method)
+    methods = {
+        "shallow": Method(_plans.shallow_box_muller, _shallow_growth),
+        "piecewise": Method(_plans.piecewise_box_muller, lambda log: log**2.5),
+    }
+    return choose(methods | _circuits(circuits.box_muller, BOX_MULLER), eps, method)
 
 
 def normal_to_uniform(eps: Number, method: str | None = None) -> Certified:
@@ -75,10 +79,10 @@ def normal_to_uniform(eps: Number, method: str | None = None) -> Certified:
     methods = {
         "fold": Method(_plans.fold, lambda log: log.log() + 1),
         "shallow": Method(
-            partial(_plans.shallow_cdf, guarantee=_plans.TO_UNIFORM), _shallow_growth
+            partial(_plans.shallow_cdf, guarantee=TO_UNIFORM.guarantee), _shallow_growth
         ),
     }
-    return choose(methods | _circuits(circuits.normal_to_uniform, clenshaw=2, paper=3), eps, method)
+    return choose(methods | _circuits(circuits.normal_to_uniform, TO_UNIFORM), eps, method)
 
 
 def uniform_to_normal(eps: Number, method: str | None = None) -> Certified:
@@ -97,14 +101,14 @@ def uniform_to_normal(eps: Number, method: str | None = None) -> Certified:
         "shallow": Method(_plans.shallow_generator, _shallow_growth),
         "dice": Method(_plans.dice, lambda log: log * log.log()),
     }
-    return choose(methods | _circuits(circuits.uniform_to_normal, clenshaw=3, paper=4), eps, method)
+    return choose(methods | _circuits(circuits.uniform_to_normal, TO_NORMAL), eps, method)
 
 
 def _shallow_growth(log: arb) -> arb:
     return (log / 2).exp()
 
 
-def _circuits(build: Callable[[Number, str], Certified], **exponents: int) -> dict[str, Method]:
+def _circuits(build: Callable[[Number, str], Certified], task: Task) -> dict[str, Method]:
     """The methods of a circuit. Sizing one stores its repeated blocks once, so it is cheap."""
 
     def method(name: str) -> Method:
@@ -112,6 +116,6 @@ def _circuits(build: Callable[[Number, str], Certified], **exponents: int) -> di
             built = build(eps, name)
             yield Plan(built.nodes, lambda: built)
 
-        return Method(plans, lambda log: log ** exponents[name])
+        return Method(plans, lambda log: log ** task.exponents[name])
 
-    return {name: method(name) for name in exponents}
+    return {name: method(name) for name in task.exponents}

@@ -1,7 +1,9 @@
 """A certificate is about the weights: any change to them, or to a range, must fail it."""
 
 from dataclasses import fields, replace
+from fractions import Fraction
 
+import numpy
 import pytest
 from flint import fmpq
 
@@ -136,6 +138,49 @@ def test_a_product_used_outside_its_range_fails():
         _ = replace(netlist, gates=(*netlist.gates[:-1], last._replace(gadget=narrow))).contract
     with pytest.raises(CertificateError, match=r"can leave \[0, 1\]"):
         _ = replace(narrow, domain=last.gadget.domain).contract
+
+
+def test_clenshaw_ranges_hold_what_its_steps_really_reach():
+    # At u = 1 every term of Σ c_i U_(i−j) is as large as it can be.
+    coefficients = [int(c) for c in numpy.polynomial.chebyshev.cheb2poly([1] * 9)]
+    netlist = circuits.polynomial(coefficients, (-1, 1), "1e-3").source.gates[0].gadget
+    for u in (fmpq(-1), fmpq(1, 3), fmpq(999, 1000), fmpq(1)):
+        values = [u]
+        for gadget, operands in netlist.gates:
+            point = [operand.value(values) for operand in operands]
+            ends = zip(gadget.domain, point, strict=True)
+            assert all(low <= x <= high for (low, high), x in ends)
+            values += gadget.apply(point)
+
+
+def test_a_bound_is_rounded_upwards_and_never_past_eps():
+    built = Certified(er.Network([([[1]], [0])]), "1/3", "largest error", "line")
+    assert built.within(1).error_bound == Fraction("0.333334")
+    assert built.within("1/3").error_bound == Fraction(1, 3)
+    with pytest.raises(CertificateError, match="misses eps"):
+        built.within("0.3333333")
+    with pytest.raises(er.InputError, match="expected a Network"):
+        built.check("line.json")
+
+
+def test_a_circuit_is_not_used_outside_its_certified_domain():
+    square, circuit = circuits.polynomial([0, 0, 1], (0, 1), "1e-3"), circuits.Circuit((0, 2))
+    with pytest.raises(CertificateError, match="outside the domain"):
+        circuit.apply(square, circuit.inputs, ranges=[(-1, 5)], errors=["1e-3"])
+
+
+def test_an_accumulator_that_can_be_negative_fails():
+    gadget = _products.product(fmpq(1), fmpq(1), 3, UNIT)
+    with pytest.raises(CertificateError, match="accumulator can be negative"):
+        _ = replace(gadget, domain=(*gadget.domain[:2], Interval.within(fmpq(1)))).contract
+
+
+def test_a_kink_between_the_knots_of_a_block_fails():
+    # A spike at 1/4 leaves the values at 0, 1/2 and 1 as they were.
+    hidden = ([[1]] * 5, [0, "-1/2", "-1/8", "-1/4", "-3/8"])
+    spiked = er.Network([hidden, ([[2, -4, 1, -2, 1]], [0])])
+    with pytest.raises(CertificateError, match="a block maps"):
+        _ = replace(_polylines.tent(), block=spiked).contract
 
 
 def test_a_written_network_is_checked_weight_by_weight(tmp_path):

@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction as F
+from functools import reduce
 
 import pytest
 
@@ -110,6 +111,59 @@ def test_random_circuits_keep_every_wire_within_its_range_and_error(seed):
             )
     for point in [*points, (-9, -9), (9, -5)]:
         assert built(point) == network(point)
+
+
+@pytest.mark.parametrize(
+    ("use", "ideal"),
+    [
+        (lambda c, x, _: c.square(x, depth=30), lambda x: x * x),
+        (lambda c, x, y: c.product(x, y, depth=30), lambda x: 5 * x),
+        (lambda c, x, y: c.product(y, x, depth=30), lambda x: 5 * x),
+        (lambda c, x, _: c.ramp(x - 2 + F(1, 9), "1/9"), lambda x: 9 * (x - 2) + 1),
+        (lambda c, x, _: c.tent(x / 2), lambda x: 2 - x),
+        (lambda c, x, _: c.polynomial(x, [0, 0, 0, 0, 1], error="1e-15"), lambda x: x**4),
+        (lambda c, x, y: y - 3 * x, lambda x: 5 - 3 * x),
+    ],
+)
+def test_an_inherited_error_is_attained_where_a_gadget_is_steepest(use, ideal):
+    circuit, slip = Circuit((-2, 2), (0, 5)), F(1, 10**6)
+    x, y = circuit.inputs
+    lowered = er.Network([([[1], [1]], [-slip, -2 - slip]), ([[1, -1]], [0])])
+    [low] = circuit.apply(lowered, [x], ranges=[(0, 2)], errors=[slip])
+    built = circuit.compile(use(circuit, low, y))
+    error = abs(built.network()([2, 5])[0] - ideal(F(2)))
+    assert error <= built.error_bound < error * F(1001, 1000)
+
+
+def test_a_range_holds_the_values_that_overshoot_it():
+    circuit = Circuit((-1, 1))
+    wire = circuit.polynomial(*circuit.inputs, [0, 0, -1, 0, "1/1000"], error="1/2")
+    network = circuit.compile(wire).network()
+    values = [network(x)[0] for piece in er.pieces(network) for x in (piece.left, piece.right)]
+    assert wire.range[0] <= min(values) < -F(999, 1000)
+    assert max(values) <= wire.range[1]
+
+
+@pytest.mark.parametrize("ends", [(F(1, 3**30), F(2, 3**30)), (10**9 + F(1, 7), 10**9 + F(1, 3))])
+def test_awkward_ranges_are_rounded_outwards(ends):
+    circuit = Circuit(ends)
+    [x] = circuit.inputs
+    built = circuit.compile(circuit.square(-x, depth=3), circuit.product(x, x - x + 2, depth=3), x)
+    for point in ends:
+        square, double, carried = built.network()(point)
+        assert max(abs(square - point**2), abs(double - 2 * point)) <= built.error_bound
+        assert carried == point
+
+
+def test_repeated_squaring_stops_before_its_ranges_fill_memory():
+    circuit = Circuit((0, 3))
+    with pytest.raises(er.LimitError, match="clamp the wire"):
+        reduce(lambda x, _: circuit.square(x, depth=1), range(60), *circuit.inputs)
+
+
+def test_a_wire_prints_an_error_of_thousands_of_digits():
+    circuit = Circuit((0, 1))
+    assert len(repr(circuit.square(*circuit.inputs, depth=10_000))) > 6_000
 
 
 def test_a_product_of_outputs_certified_elsewhere():

@@ -2,13 +2,16 @@
 
 import random
 from fractions import Fraction as F
+from functools import partial
 
 import mpmath as mp
 import pytest
+from flint import fmpq
 
 import exactrelu as er
 from exactrelu.arithmetic import fraction, rational
 from exactrelu.constructions import circuits
+from exactrelu.constructions.circuits import _series
 
 BUILDERS = [
     circuits.normal_cdf,
@@ -144,6 +147,60 @@ def test_box_muller(eps, method, zeta):
         assert max(abs(cosine - wanted.real), abs(sine - wanted.imag)) <= real(built.error_bound)
 
 
+@pytest.mark.parametrize("error", [fmpq(1, 10), fmpq(1, 10**9)])
+@pytest.mark.parametrize(
+    ("expand", "function"),
+    [
+        (partial(_series.normal_cdf_series, fmpq(3)), lambda u: mp.ncdf(3 * u)),
+        (partial(_series.rayleigh_cdf_series, fmpq(3)), lambda u: -mp.expm1(-9 * u * u / 2)),
+        (partial(_series.wave_series, 0), mp.cospi),
+        (partial(_series.wave_series, 1), mp.sinpi),
+    ],
+)
+def test_a_series_stays_within_its_remainder(expand, function, error):
+    series = expand(error)
+    terms = [real(fraction(c)) for c in reversed(series.coefficients)]
+    largest = max(abs(mp.polyval(terms, u) - function(u)) for u in mp.linspace(-1, 1, 21))
+    assert largest <= real(fraction(series.remainder)) <= min(float(error), 3 * largest)
+
+
+@pytest.mark.parametrize("method", ["paper", "clenshaw"])
+def test_the_tails_are_charged(method):
+    cdf, generator = circuits.normal_cdf("1e-3", method), circuits.uniform_to_normal("1e-3", method)
+    m, b = (real(built.parameters["radius"]) for built in (cdf, generator))
+    for built, tails in [(cdf, mp.ncdf(-m)), (generator, 2 * (mp.npdf(b) - b * mp.ncdf(-b)))]:
+        [inside] = built.source.contract.errors
+        assert real(built.error_bound) >= real(fraction(inside)) + tails
+
+
+@pytest.mark.parametrize("eps", ["1e-1", "3e-2", "1e-6"])
+def test_the_quantile_is_certified_on_the_whole_interval_and_where_it_is_steepest(eps):
+    built = circuits.normal_quantile(eps)
+    b, gap = real(built.parameters["radius"]), F(1, 10**60)
+    assert b >= -mp.log(mp.mpf(eps))
+    moved = quantile(exact(mp.ncdf(-b)) + gap) + b
+    assert real(fraction(built.source.modulus(rational(gap)))) >= moved
+
+
+@pytest.mark.parametrize("gap", [F(1, 100), F(1, 10**12)])
+@pytest.mark.parametrize("zeta", ["1/2", "1e-9"])
+def test_the_radius_is_certified_where_it_is_steepest(zeta, gap):
+    search = circuits.box_muller("1e-1", zeta=zeta).parts["radius"]
+    largest, step = real(search.parameters["radius"]), real(gap)
+    tail = mp.exp(-(largest**2) / 2)
+    assert tail <= real(F(zeta))
+    for x in mp.linspace(tail, 1 - step, 9):
+        moved = mp.sqrt(-2 * mp.log(x)) - mp.sqrt(-2 * mp.log(min(x + step, 1)))
+        assert real(fraction(search.source.modulus(rational(gap)))) >= moved
+
+
+def test_box_muller_inherits_the_error_of_its_radius():
+    built = circuits.box_muller("1e-3")
+    assert built.source.gates[0].gadget.contract.errors == (
+        rational(built.parts["radius"].error_bound),
+    )
+
+
 def test_clenshaw_meets_the_size_asked_for_at_the_finest_accuracy():
     assert circuits.normal_cdf("1e-12").nodes <= 6_500
 
@@ -166,10 +223,10 @@ def test_a_network_too_large_to_write_is_counted_and_refused():
 @pytest.mark.parametrize(
     ("eps", "method", "message"),
     [
-        (0, "paper", "eps: must be positive"),
+        (0, "paper", "eps: must be between 1e-12 and 1e-1, got 0$"),
         (0.2, "paper", "eps: must be between 1e-12 and 1e-1, got 0.2$"),
-        ("1e-13", "clenshaw", r"got 1e-13, .* roughly \de\+\d+ nodes"),
-        ("1e-9999", "paper", r"roughly \de\+\d+ nodes"),
+        ("1e-13", "clenshaw", r"got 1e-13, .* about \d\S* nodes"),
+        ("1e-9999", "paper", r"about \d\S* nodes"),
         (float("nan"), "paper", "eps: nan"),
         ("1e-3", "taylor", "method: expected clenshaw or paper"),
     ],

@@ -84,6 +84,11 @@ def test_wide_ramps_are_charged_to_the_bound():
     assert dice_error(sharp.network()) < distance(blunt).lower <= dice_error(blunt)
 
 
+def test_the_tails_beyond_narrow_dice_are_charged():
+    narrow = Dice(fmpq(1, 100), LOPSIDED.weights, LOPSIDED.flips, LOPSIDED.ramp).network()
+    assert distance(narrow).upper <= dice_error(narrow) < 1
+
+
 def test_the_network_throws_the_dice():
     # 3/8 is 2/7 along J = 0's cell; 2/7 is 3/7 along the falling cell of one head in three;
     # 4/7 is 9/14 along the falling cell of one head in two.

@@ -2,16 +2,18 @@
 
 import random
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 import mpmath
 import pytest
-from flint import fmpq
+from flint import ctx, fmpq
 
 import exactrelu as er
 from exactrelu.arithmetic import fraction, rational
 from exactrelu.constructions import generators
 from exactrelu.constructions.circuits import CertificateError
+from exactrelu.constructions.generators import _curves, _expansions
+from exactrelu.constructions.generators._deviation import deviation
 from exactrelu.constructions.generators._errors import quantile_floor
 from exactrelu.constructions.generators._piecewise import Piecewise, table_error
 
@@ -79,9 +81,19 @@ def test_the_quantile_stays_within_its_bound(method, eps, count):
     assert (0.95 if method == "shallow" else 0.001) < largest(built, points, quantile) <= 1
 
 
-@pytest.mark.parametrize("eps", ["1e-1", "1e-4", pytest.param("1e-6", marks=pytest.mark.slow)])
-def test_box_muller_stays_within_its_bound(eps):
-    built = generators.box_muller(eps, "shallow")
+@pytest.mark.parametrize(
+    ("method", "eps"),
+    [
+        ("shallow", "1e-1"),
+        ("shallow", "1e-4"),
+        ("piecewise", "1e-1"),
+        ("piecewise", "1e-4"),
+        pytest.param("shallow", "1e-6", marks=pytest.mark.slow),
+        pytest.param("piecewise", "1e-12", marks=pytest.mark.slow),
+    ],
+)
+def test_box_muller_stays_within_its_bound(method, eps):
+    built = generators.box_muller(eps, method)
     network, seeded = built.network(), random.Random(1)
     radii = hard_points([Fraction(eps), *(x for x in knots(network) if x > Fraction(eps))], 8)
     turns = [Fraction(0), Fraction(1, 4), Fraction(1), Fraction(seeded.getrandbits(30), 2**30)]
@@ -91,7 +103,7 @@ def test_box_muller_stays_within_its_bound(eps):
     for (x, y), (first, second) in zip(points, network.evaluate(points), strict=True):
         truth = mpmath.sqrt(-2 * mpmath.log(real(x))) * mpmath.expjpi(2 * real(y))
         errors += [abs(real(first) - truth.real), abs(real(second) - truth.imag)]
-    assert 0.8 < max(errors) / real(built.error_bound) <= 1
+    assert (0.8 if method == "shallow" else 0.3) < max(errors) / real(built.error_bound) <= 1
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -119,6 +131,69 @@ def test_the_cdf_error_of_degenerate_networks():
     assert float(generators.cdf_error(ramp)) == pytest.approx(0.5, rel=0.01)
 
 
+@pytest.mark.parametrize(("knot", "level"), [(100, 1), (-100, 0)])
+def test_a_knot_far_out_where_the_error_vanishes(knot, level):
+    found = generators.cdf_error(er.Network([([[1]], [-knot]), ([[0]], [level])]))
+    assert found.lower == found.upper == 1
+
+
+def radius(x):
+    return mpmath.sqrt(-2 * mpmath.log(real(x)))
+
+
+TRUTHS = {
+    "QUANTILE": quantile,
+    "RADIUS": radius,
+    "COSINE": lambda x: mpmath.cospi(2 * real(x)),
+    "SINE": lambda x: mpmath.sinpi(2 * real(x)),
+}
+CELLS = [("1e-9", "1.5e-9"), ("0.01", "0.02"), ("0.3", "0.4"), ("0.45", "0.6"), ("0.98", "0.985")]
+
+
+@pytest.mark.parametrize("order", [1, 2, 5])
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [*product(TRUTHS, CELLS), ("RADIUS", ("0.99", "1")), ("RADIUS", ("0.1", "0.9"))],
+)
+def test_an_expansion_stays_within_its_remainder(name, cell, order):
+    function, (start, stop) = getattr(_expansions, name), map(Fraction, cell)
+    with ctx.workprec(200):
+        arguments = rational(start), rational(stop), order
+        terms = [real(er.Enclosure.of(term).lower) for term in function.terms(*arguments)]
+        remainder = real(er.Enclosure.of(function.remainder(*arguments)).upper)
+    for s in (Fraction(k, 2) for k in range(-2, 3)):
+        truth = TRUTHS[name]((start + stop + s * (stop - start)) / 2)
+        assert abs(mpmath.polyval(terms[::-1], real(s)) - truth) <= remainder + 1e-38
+
+
+@pytest.mark.parametrize("name", TRUTHS)
+@pytest.mark.parametrize("cell", CELLS)
+def test_a_chord_that_is_wrong_only_between_its_ends(name, cell):
+    start, stop = map(Fraction, cell)
+    low, high = (exact(TRUTHS[name](x)) for x in (start, stop))
+    chord = [(rational(start), rational(low)), (rational(stop), rational(high))]
+    shares = (Fraction(k, 16) for k in range(1, 16))
+    gaps = (TRUTHS[name](start + s * (stop - start)) - real(low + s * (high - low)) for s in shares)
+    largest, found = max(map(abs, gaps)), deviation(chord, getattr(_curves, name))
+    assert largest <= real(found.upper) <= 1.03 * largest
+
+
+def test_a_table_is_charged_its_remainder():
+    # One cell, on which the table is exactly the cosine's tangent at 1/4.
+    start, stop = fmpq(1, 8), fmpq(3, 8)
+    table = er.Network([([[8], [0], [0]], [-2, 0, -mpmath.pi / 4])])
+    bound = table_error(table, _expansions.COSINE, start, stop)
+    assert float(bound) == pytest.approx(float(mpmath.pi**2 / 32))
+
+
+def test_a_piecewise_bound_counts_the_table_and_the_products():
+    plan = Piecewise(_expansions.SINE, 1e-4, fmpq(0), fmpq(1))
+    built = plan.certified("largest error")
+    [products] = built.source.contract.errors
+    table = table_error(plan._table(), plan.function, plan.low, plan.high)
+    assert rational(built.error_bound) == products + table > max(products, table)
+
+
 def test_changed_weights_fail_the_cdf(nudged, doubled):
     network, eps = generators.normal_cdf("1e-4", "shallow").network(), fmpq(1, 10**4)
     assert generators.cdf_error(doubled(network)).lower > Fraction(99, 100)
@@ -137,10 +212,12 @@ def test_changed_weights_fail_the_quantile(nudged, doubled):
 
 def test_changed_coefficients_fail_the_piecewise_table(nudged):
     floor = quantile_floor(fmpq(1, 1000))
-    table = Piecewise(1e-3, floor)._table()
-    assert table_error(table, floor) < fmpq(1, 1000)
+    function, ends = _expansions.QUANTILE, (floor, 1 - floor)
+    table = Piecewise(function, 1e-3, *ends)._table()
+    assert table_error(table, function, *ends) < fmpq(1, 1000)
     for output in range(table.outputs):
-        assert table_error(nudged(table, 1, output, None, fmpq(1, 20)), floor) > fmpq(1, 1000)
+        changed = nudged(table, 1, output, None, fmpq(1, 20))
+        assert table_error(changed, function, *ends) > fmpq(1, 1000)
 
 
 @pytest.mark.parametrize("eps", ["1e-1", "1e-6", "1e-12"])

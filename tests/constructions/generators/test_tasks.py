@@ -5,12 +5,13 @@ from flint import fmpq
 
 import exactrelu as er
 from exactrelu.constructions import build, generators
-from exactrelu.constructions.circuits import CertificateError
+from exactrelu.constructions.circuits import CertificateError, Certified
+from exactrelu.constructions.generators._choice import Method, Plan, choose
 
 METHODS = {
     "normal-cdf": ["shallow", "clenshaw", "paper"],
     "normal-quantile": ["shallow", "piecewise", "clenshaw", "paper"],
-    "box-muller": ["shallow", "clenshaw", "paper"],
+    "box-muller": ["shallow", "piecewise", "clenshaw", "paper"],
     "normal-to-uniform": ["fold", "shallow", "clenshaw", "paper"],
     "uniform-to-normal": ["shallow", "dice", "clenshaw", "paper"],
 }
@@ -39,7 +40,7 @@ def test_the_defaults_meet_their_node_limits(name, eps, limit):
 
 
 @pytest.mark.parametrize("name", METHODS)
-@pytest.mark.parametrize("eps", [0.1, "1/37", "4e-4"])
+@pytest.mark.parametrize("eps", [0.1, "1/37", "4e-4", "5e-5"])
 def test_the_default_is_the_smallest_method(name, eps):
     named = [build(name, eps=eps, method=method) for method in METHODS[name]]
     assert [built.method for built in named] == METHODS[name]
@@ -64,6 +65,17 @@ def test_the_certificate_is_about_the_saved_weights(name, tmp_path, nudged):
     for layer in (0, network.depth - 1):
         with pytest.raises(CertificateError, match=rf"layers\[{layer}\]"):
             built.check(nudged(network, layer, 0, 0, fmpq(1, 10**30)))
+
+
+def test_a_network_that_misses_eps_is_passed_over():
+    def plans(bounds):
+        line = er.Network([([[1]], [0])])
+        built = [Certified(line, bound, "largest error", "line") for bound in bounds]
+        return {"line": Method(lambda _: (Plan(2, lambda b=b: b) for b in built), lambda log: log)}
+
+    assert choose(plans(["0.0101", "0.009"]), "0.01", None).error_bound == Fraction(9, 1000)
+    with pytest.raises(CertificateError, match="none of"):
+        choose(plans(["0.0101"]), "0.01", None)
 
 
 def test_the_float_just_under_the_range_is_accepted():
