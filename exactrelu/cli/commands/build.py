@@ -1,5 +1,6 @@
 """``exactrelu build``."""
 
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,23 +34,26 @@ def build(
     values = {key: _value(key, text) for key, text in options.parse_settings(settings).items()}
     with progress("networks built", 1):
         built = er.constructions.build(name, **values)
+        rounding = Fraction(0)
         if output is not None:
-            er.save(built if isinstance(built, er.Network) else built.network(), output)
+            rounding = er.save(built if isinstance(built, er.Network) else built.network(), output)
 
     report: dict[str, Any] = {"name": name, "nodes": built.nodes}
     if isinstance(built, er.Network):
         report["layers"] = built.depth
     else:
-        fields = ("layers", "error_bound", "guarantee", "method")
-        report |= {field: getattr(built, field) for field in fields}
+        report |= {field: getattr(built, field) for field in ("layers", "guarantee", "method")}
+        # The bound is about the exact weights, and says nothing of a file that rounds them.
+        report["error_bound"] = None if rounding else built.error_bound
     if as_json:
-        print_json(report | {"file": output and str(output)})
+        print_json(report | {"file": output and str(output), "rounding": rounding})
         return
     say(f"{name}: {report['nodes']:,} nodes, {report['layers']:,} layers")
     if not isinstance(built, er.Network):
-        bound = er.Enclosure.of(built.error_bound).decimals(6)[1]
+        bound = f"at most {er.Enclosure.of(built.error_bound).decimals(6)[1]}"
+        void = "not certified, since the file rounds the weights; save as .json to keep the bound"
         say(f"method: {built.method}")
-        say(f"{built.guarantee}: at most {bound}")
+        say(f"{built.guarantee}: {void if rounding else bound}")
     say("not saved; -o FILE saves it" if output is None else f"saved to {output}")
 
 
