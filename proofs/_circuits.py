@@ -41,12 +41,13 @@ def certified_case(built: Certified, error: sympy.Symbol = E) -> Case:
     return Case({error: at_most(built.error_bound), N: built.nodes})
 
 
-def cross_check(mean: mpmath.mpf, bound: Fraction, label: str = "") -> Case:
+def cross_check(mean: mpmath.mpf, bound: Fraction, label: str = "", digits: int = 8) -> Case:
     """A mean error from mpmath, beside the bound. It can veto the verdict, but not give it."""
+    value = mpmath.nstr(mean, digits)
     return Case(
         {MEAN: at_most(bound)},
         label=label,
-        note=f"cross-check, not a proof: mpmath integrates the error to {mpmath.nstr(mean, 8)}",
+        note=f"cross-check, not a proof: mpmath puts the mean error near {value}",
         second_opinions={MEAN: mean},
     )
 

@@ -33,7 +33,8 @@ statement = Statement(
     not_established="Other measures, and networks that are not listed.",
 )
 
-N, RAMPED, DIFFERS, BAD, zeta, delta = sympy.symbols("N N_ReLU differs bad zeta delta")
+N, RAMPED, STEPS = sympy.symbols("N N_ReLU steps")
+DIFFERS, BAD, zeta, delta = sympy.symbols("differs bad zeta delta")
 UNIT = er.Box([(0, 1)])
 THRESHOLD = er.Network([([[3]], [-1], "step")], domain=UNIT)
 
@@ -88,6 +89,7 @@ def measure(original: er.Network, domain: Domain | None, allowed: Fraction = TEN
         {
             N: original.nodes,
             RAMPED: ramped.network.nodes,
+            STEPS: sum(layer.units.count(er.Activation.STEP) for layer in ramped.network.layers),
             DIFFERS: differing_share(original, ramped.network, domain),
             BAD: ramped.bad_share,
             zeta: allowed,
@@ -98,7 +100,12 @@ def measure(original: er.Network, domain: Domain | None, allowed: Fraction = TEN
 @statement.reading(
     "printed",
     "At most 2N nodes, all ReLU, give the same function off a set of measure less than ζ.",
-    {"size": RAMPED <= 2 * N, "equal off the bad set": DIFFERS <= BAD, "measure": zeta > BAD},
+    {
+        "size": RAMPED <= 2 * N,
+        "no Steps are left": Eq(STEPS, 0),
+        "equal off the bad set": DIFFERS <= BAD,
+        "measure": zeta > BAD,
+    },
     over=Grid(network=list(NETWORKS), zeta=ACCURACIES),
     thorough=Grid(network=list(NETWORKS), zeta=MORE_ACCURACIES),
 )

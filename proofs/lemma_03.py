@@ -30,8 +30,8 @@ statement = Statement(
         """,
     established="""
         On the listed instances, from the networks' exact pieces: the construction exceeds the
-        printed error on most inputs when L < 1, and never exceeds the repaired one. For larger
-        t the repaired error is certified from the weights.
+        printed error on most inputs when L = 1/5, and never exceeds the repaired one. For
+        larger t the repaired error is certified from the weights.
         """,
     not_established="""
         The counterexample refutes the printed guarantee of the paper's construction. It does
@@ -99,14 +99,13 @@ def measure(L: Fraction, eps: Fraction, t: int, shape: str, power: int) -> Case:
 
 
 SIZE = {"size": 3 * t * N_f >= N}
-ALMOST_ALL = {zeta: sympy.Rational(1, 100)}
 
 
 @statement.reading(
     "printed",
     "The error exceeds (b − a)2^−t + εL only on a share ζ of the inputs.",
     zeta >= EXCEEDS,
-    where=ALMOST_ALL,
+    where={zeta: sympy.Rational(1, 2)},
     over=FLAT,
     expect="refuted",
     note="""For f = x/4 and the approximant f + 1/20, the search finds the inverse of the
@@ -125,7 +124,7 @@ statement.reading(
     "repaired",
     "The error exceeds (b − a)2^−t + ε/L only on a share ζ of the inputs, with 3tN nodes.",
     {"error": zeta >= EXCEEDS} | SIZE,
-    where=ALMOST_ALL,
+    where={zeta: sympy.Rational(1, 100)},
     over=SMALL,
     thorough=MORE,
 )(divided)

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 import mpmath
 import sympy
-from flint import arb
+from flint import arb, ctx, fmpq_poly
 from sympy import Eq, Le, Rational, ceiling, log
 
 import exactrelu as er
+from exactrelu.arithmetic import rational
 from exactrelu.checking import Case, Grid, Statement
 from exactrelu.cli import check_script
 from exactrelu.constructions.circuits import Certified, Circuit, powers
@@ -104,6 +106,20 @@ def true_error(degree: int, radius: Fraction) -> Iterator[Case]:
         yield Case({E: error, BOUND: built.error_bound}, label=f"x^{power}")
 
 
+def area(power: int, *line: Fraction) -> mpmath.mpf:
+    """mpmath's area between x^power and a piece, split where they cross to keep it smooth."""
+    left, right, slope, intercept = line
+    gap = fmpq_poly([0, 1]) ** power - fmpq_poly([rational(intercept), rational(slope)])
+    with ctx.workprec(128):
+        counted: list[Any] = gap.complex_roots()  # Its stub omits the multiplicities.
+    roots = [er.Enclosure.of(z.real).lower for z, _ in counted if z.imag == 0]
+    ends = sorted({left, right, *(x for x in roots if left < x < right)})
+    a, b = shared.real(slope), shared.real(intercept)
+    return mpmath.quad(
+        lambda x: abs(x**power - a * x - b), list(map(shared.real, ends)), method="gauss-legendre"
+    )
+
+
 @statement.reading(
     "printed",
     "At ε = 1/10 the mean error of the highest power is at most ε; cross-checked by mpmath.",
@@ -111,16 +127,9 @@ def true_error(degree: int, radius: Fraction) -> Iterator[Case]:
     over=Grid.rows("degree radius", [(3, 1), (4, 2)]),
 )
 def mean_error(degree: int, radius: Fraction) -> Case:
-    built, total = small(degree, radius), 0
+    built = small(degree, radius)
     with mpmath.workdps(shared.DIGITS):
-        for line in shared.lines(built.network(), degree):
-            left, right, slope, intercept = map(shared.real, line)
-            total += mpmath.quad(
-                lambda x, a=slope, b=intercept: abs(a * x + b - x**degree),
-                [left, right],
-                method="gauss-legendre",
-                maxdegree=2,
-            )
+        total = sum(area(degree, *line) for line in shared.lines(built.network(), degree))
         return shared.cross_check(total / shared.real(2 * Fraction(radius)), built.error_bound)
 
 

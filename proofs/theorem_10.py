@@ -33,7 +33,7 @@ statement = Statement(
     established="""
         For each listed ε and ζ the error of both outputs is certified from the weights, for all
         inputs outside a strip of measure at most ζ. The exact size obeys a bound in ln(1/(εζ)),
-        and grows when ζ shrinks. The strip cannot be dropped.
+        and grows when ζ shrinks. Inside the strip these networks do miss ε.
         """,
     not_established="""
         The size bounds are checked on the listed instances. That the size grows with 1/ζ is
@@ -106,7 +106,8 @@ def mean_of_both(built: Certified, first: mpmath.mpf) -> mpmath.mpf:
     "At ε = ζ = 1/10 the mean error off the excepted set is at most ε; cross-checked by mpmath.",
     Le(MEAN, Rational(1, 10)),
     over=Grid(method=shared.METHODS),
-    note="The radius is integrated stair by stair, the whole network by a 6 × 6 Gauss rule.",
+    note="""The radius is integrated stair by stair. The outputs' mean is only a rough estimate,
+    by a 6 × 6 Gauss rule.""",
 )
 def mean_error(method: str) -> Iterator[Case]:
     built = box_muller(TENTH, method)
@@ -121,7 +122,7 @@ def mean_error(method: str) -> Iterator[Case]:
         )
         of_both = mean_of_both(built, excepted)
     yield shared.cross_check(of_radius, radius.error_bound, "radius")
-    yield shared.cross_check(of_both, built.error_bound, "outputs")
+    yield shared.cross_check(of_both, built.error_bound, "outputs", digits=1)
 
 
 @statement.reading(
