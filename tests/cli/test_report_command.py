@@ -36,7 +36,7 @@ def test_a_users_network_with_its_name_as_text(run):
     status, out, _ = run("report", "--network", name, "--box=-1:1", "--workers=1", "--json")
     assert status == 0
     assert json.loads(out)["verdicts"] == {"lemma-1": "verified", "lemma-2": "verified"}
-    assert "4 activation regions</b> on [-1, 1]^2" in page("index")
+    assert "4 activation regions</b> on [-1, 1]<sup>2</sup>" in page("index")
     assert "Not checked: needs more outputs than inputs" in page("index")
     assert Path("report/figures/network-1-figure-1.svg").exists()
     for text in (page("index"), page("lemma-1")):
@@ -86,3 +86,10 @@ def test_bad_input_is_one_line_and_writes_nothing(run, arguments, cause):
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
     assert [path.name for path in Path().iterdir()] == ["notes.txt"]
+
+
+def test_a_network_that_ends_in_a_softmax_still_gets_its_regions(run):
+    er.save(er.Network(QUADRANTS.layers, trailing="Softmax"), "net.json")
+    assert run("report", "lemma-1", "--network=net.json")[0] == 0
+    assert "It ends in Softmax" in page("index")
+    assert "<b>Its regions.</b>" in page("index")

@@ -66,7 +66,9 @@ def _shape(network: Network, domain: Domain) -> Exhibit:
     if free == 1:
         drawn = figures.pieces(network, domain, ax=canvas(4.4))
         return Exhibit("Its pieces", "Each breakpoint has its layer's colour.", [frame(drawn)])
-    drawn = figures.regions(network.before_trailing(), domain, ax=canvas(6.2))
+    drawn = figures.regions(
+        network, domain, fill="none" if network.trailing else "classes", ax=canvas(6.2)
+    )
     return Exhibit("Its regions", "Each boundary has its layer's colour.", [frame(drawn)])
 
 

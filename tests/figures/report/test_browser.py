@@ -72,6 +72,7 @@ def test_pages_fit_a_phone(page, request, name):
         page.goto(address)
         page.eval_on_selector_all("details", "all => all.forEach(e => e.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
+        assert all(page.locator(".verdicts td:visible").all_inner_texts())
 
 
 @pytest.mark.parametrize("name", SITES)

@@ -44,7 +44,7 @@ def test_a_page_shows_the_counterexample_the_repair_and_every_comparison(site):
     page, result = read(folder, "proposition-2"), results["proposition-2"]
     # One jump: 2 pieces allow 4, and the distribution function has 5.
     assert "jumps=1 5 ≤ 4 ✗ refuted" in words(page)
-    assert "As printed: ✗ refuted · Repaired : ✓ verified" in words(page)
+    assert "As printed: ✗ refuted Repaired: ✓ verified" in words(page)
     assert "exactrelu check proposition-2" in page
     assert page.count('class="sign"') == sum(
         len(each.comparisons) for reading in result.readings for each in reading.instances
@@ -127,7 +127,7 @@ def test_the_whole_report(whole_site):
         "proposition-2": "3",
         "theorem-5": "Depth 9, with 29 nodes",
         "theorem-6": "1.32…",  # 1/2 + φ(0)(3 − 27/6 + 243/40) − Φ(3)
-        "theorem-12": "0.00645…",
+        "theorem-12": "0.00158…",  # About 0.0759/n.
     }
     assert {name: answers[name] for name in by_hand} == by_hand
 

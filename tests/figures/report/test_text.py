@@ -48,4 +48,5 @@ def test_room_is_never_overstated(left, operator, right, text):
 
 def test_prose_shifts_scripts_and_escapes_the_rest():
     assert prose("<b>x^(1/(d−n))</b>") == "&lt;b&gt;x<sup>1/(d−n)</sup>&lt;/b&gt;"
+    assert prose("K/N_A²") == "K/N<sub>A</sub>²"
     assert prose("2^−t + Σ_{j≤n}") == "2<sup>−t</sup> + Σ<sub>j≤n</sub>"

@@ -81,8 +81,9 @@ def lemma_3() -> Lesson:
         return frame(finish(ax, title, "input y", "output", columns=2))
 
     return Lesson(
-        "Here L is the least slope of f, ε the error of its network of N_f nodes, t the number of "
-        "steps and δ the width of a ramp. E is the largest error of the inverse.",
+        "Here f rises faster than L on [a, b], and a network of N_f nodes is within ε of it. The "
+        "search takes t steps, with ramps of width δ. E is the largest error of the inverse, and "
+        "“exceeds” is the share of inputs on which the error is above the claimed one.",
         [
             Exhibit(
                 "The search converges to the wrong line",
@@ -204,7 +205,7 @@ def theorem_10() -> Lesson:
             sizes("box-muller"),
         ],
         Exercise(
-            f"At ε = ζ = 1/10 the paper's construction takes {nodes(eps)} nodes. The printed size "
+            f"At ε = ζ = 1/10 the Maclaurin network takes {nodes(eps)} nodes. The printed size "
             "mentions only ε. How many nodes does it take if ζ alone falls to 10⁻⁸?",
             nodes(eps**8),
             "A thinner strip leaves a larger radius to reach, and a flatter function to invert.",

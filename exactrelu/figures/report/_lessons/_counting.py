@@ -52,10 +52,10 @@ def lemma_1() -> Lesson:
             ),
         ],
         Exercise(
-            f"One hidden layer of 15 nodes makes {partition.count_regions(wide, _UNIT)} pieces "
-            "on [0, 1]. How many do the same nodes make as five tent maps of three nodes each?",
+            f"A tent map of 15 nodes in one layer has {partition.count_regions(wide, _UNIT)} "
+            "pieces on [0, 1]. How many do the same nodes make as five tent maps in a row?",
             number(partition.count_regions(deep, _UNIT)),
-            "Each tent maps every piece onto all of [0, 1], and the next cuts that in three.",
+            "Each maps every piece onto all of [0, 1], and the next cuts that in three.",
         ),
     )
 

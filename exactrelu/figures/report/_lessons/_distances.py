@@ -18,6 +18,7 @@ from .._text import number
 from ._drawing import IDEAL, NETWORK, SHADE, against, gap, graph, sizes
 
 _LOW, _HIGH = Fraction(1, 2), Fraction(2)
+_WINDOW = (-3.4, 3.4)
 
 
 def proposition_1() -> Lesson:
@@ -85,7 +86,7 @@ def lemma_4() -> Lesson:
 def theorem_11() -> Lesson:
     def generated(pieces: int) -> Frame:
         network = shallow_normal(pieces)
-        drawn = against(pushforward(network, Uniform()), Normal(), ("generated", "normal"), (-4, 4))
+        drawn = against(pushforward(network, Uniform()), Normal(), ("generated", "normal"), _WINDOW)
         return frame(drawn, f"N = {network.nodes} nodes.")
 
     return Lesson(
@@ -114,7 +115,7 @@ def theorem_11() -> Lesson:
 def theorem_12() -> Lesson:
     def summed(n: int) -> Frame:
         law = pushforward(normalised_sum(n), Uniform())
-        top = against(law, Normal(), ("sum", "normal"), (-4, 4))
+        top = against(law, Normal(), ("sum", "normal"), _WINDOW)
         return frame(top, f"n·W = {number(_times(wasserstein(law, Normal()), n))}")
 
     return Lesson(
@@ -129,9 +130,9 @@ def theorem_12() -> Lesson:
             )
         ],
         Exercise(
-            f"With 3 summands W is {number(_from_normal(normalised_sum(3)), 3)} and the rate 1/√n "
-            "suggests half as much for 12. What is W for 12 summands?",
-            number(_from_normal(normalised_sum(12)), 3),
+            f"With 12 summands W is {number(_from_normal(normalised_sum(12)), 3)} and the rate "
+            "1/√n suggests half as much for 48. What is W for 48 summands?",
+            number(_from_normal(normalised_sum(48)), 3),
             "A symmetric summand has no skew, and it is the skew that decays as 1/√n.",
         ),
     )

@@ -78,7 +78,7 @@ def theorem_6() -> Lesson:
                 "More terms widen the interval on which it follows Φ; a clamp does the rest.",
                 sweep(truncated, [1, 3, 5, 7, 11, 15, 19, 23]),
                 "Taylor degree",
-                start=2,
+                start=3,
             ),
             sizes("normal-cdf"),
         ],
@@ -96,7 +96,8 @@ def theorem_7() -> Lesson:
         built = circuits.normal_to_uniform(eps)
         law = pushforward(built.network(), Normal())
         drawn = against(law, Uniform(), ("generated", "uniform"), (-0.1, 1.1))
-        return frame(drawn, f"{built.nodes} nodes, certified to W ≤ {number(built.error_bound)}.")
+        bound = style.decimal(built.error_bound, "up", 3)
+        return frame(drawn, f"{built.nodes} nodes, certified to W ≤ {bound}.")
 
     eps = Fraction(1, 10**6)
     by_series, by_folds = (generators.normal_to_uniform(eps, way) for way in ("paper", "fold"))
