@@ -13,6 +13,7 @@ from exactrelu.arithmetic import Enclosure, Number, at_most, fraction, precision
 from exactrelu.errors import InputError
 
 from ._evaluate import Scope, binding
+from ._masks import Masks
 from ._results import Comparison, Instance, Parameter, Verdict
 
 Quantity: TypeAlias = Number | Enclosure | arb | sympy.Expr | Callable[[int], Enclosure]
@@ -153,18 +154,20 @@ def _agrees(enclosure: Enclosure, opinion: Number | tuple[Number, Number]) -> bo
 
 def _always(relation: sympy.Rel) -> bool | None:
     left, right = relation.args if relation.rel_op[0] != ">" else relation.args[::-1]
-    gap = sympy.simplify((right - left).doit())
-    if not gap.free_symbols:
+    masks = Masks(Scope({}).value)
+    gap = masks.apply(sympy.simplify(masks.apply(masks.apply(right - left).doit())))
+    constants = {symbol: constant for constant, symbol in masks.symbols.items()}
+    if gap.free_symbols <= set(constants):
         # SymPy would take the sign of a constant from floats.
         constant = sympy.Rel(0, gap, relation.rel_op.replace(">", "<"), evaluate=False)
         try:
-            verdict = decide({"": constant}, Case({}), {}).verdict
+            verdict = decide({"": constant}, Case(constants), {}).verdict
         except InputError:  # An integral or sum that SymPy could not work out.
             return None
         return None if verdict is Verdict.INCONCLUSIVE else verdict is Verdict.VERIFIED
     if relation.rel_op == "==":
         # A rational function with a nonzero numerator cannot vanish for all parameters.
-        numerator = sympy.numer(sympy.cancel(gap)).as_poly(*gap.free_symbols)
+        numerator = sympy.numer(sympy.cancel(gap)).as_poly(*gap.free_symbols - set(constants))
         if numerator is not None and numerator.domain.is_Numerical:
             return bool(numerator.is_zero)
         return True if gap.is_zero else False if gap.is_nonzero else None

@@ -14,6 +14,7 @@ from exactrelu.arithmetic import Enclosure, Number, normal_cdf, normal_density, 
 from exactrelu.errors import InputError
 
 from ._intervals import Interval, require_size
+from ._masks import Masks
 
 Phi = sympy.Function("Phi")
 """The standard normal distribution function, for use in formulas."""
@@ -112,21 +113,21 @@ class Scope:
 
     def is_zero(self, expression: sympy.Expr) -> bool:
         """Whether algebra shows a formula to be zero, which no enclosure of it can."""
-        closed = self._closed(expression)
+        closed = self._closed(expression, Masks(self.value))
         return closed is not None and bool(sympy.simplify(closed) == 0)
 
-    def _closed(self, expression: sympy.Expr) -> sympy.Expr | None:
+    def _closed(self, expression: sympy.Expr, masks: Masks) -> sympy.Expr | None:
         """The formula with its rational parts worked out; None if any part is known loosely."""
         if (value := self.value(expression)).is_exact:
             return sympy.Rational(int(value.lower.p), int(value.lower.q))
         if (bound := self.bindings.get(expression)) is not None:
-            return None if isinstance(bound, Interval) else self._closed(bound)
+            return None if isinstance(bound, Interval) else self._closed(bound, masks)
         if expression.func in (*_SETTLED_BY_FLOATS, sympy.Sum, sympy.Product):
             return None
-        parts = [self._closed(part) for part in expression.args]
+        parts = [self._closed(part, masks) for part in expression.args]
         if any(part is None for part in parts):
             return None
-        return expression.func(*parts) if parts else expression
+        return masks.apply(expression.func(*parts)) if parts else expression
 
     def _rounded(self, expression: sympy.Expr) -> Interval:
         (argument,) = expression.args

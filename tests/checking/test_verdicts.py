@@ -160,3 +160,36 @@ def test_results_are_plain_data():
     assert claim["instances"][0]["comparisons"][0]["left"]["lower"] == "1" + "0" * 5000
     pages = found._repr_html_() + found.readings[0]._repr_html_()
     assert all(f"&lt;{t}&gt;" in pages and f"<{t}>" not in pages for t in ("b", "i", "script"))
+
+
+def symbolic_verdict(relation):
+    statement = Statement("claim", "A claim")
+    statement.symbolic("printed", "It holds.", relation)
+    return check(statement).verdict
+
+
+@pytest.mark.parametrize(
+    "positive",
+    [
+        -sympy.log(sympy.erf(c)),
+        -sympy.log(sympy.cos(sympy.exp(-c))),
+        sympy.log(1 + 2 ** (-20 * c)) - sympy.log(1 + 3 ** (-20 * c)),
+        sympy.log(sympy.erf(c)) ** 2,
+    ],
+    ids=str,
+)
+def test_a_constant_that_rounds_to_zero_is_not_taken_for_zero(positive):
+    constant = positive.subs(c, 100)
+    assert result(Le(positive, 0, evaluate=False), lambda: Case({c: 100})).verdict != "verified"
+    assert symbolic_verdict(Le(n * constant, 0, evaluate=False)) != "verified"
+    assert symbolic_verdict(Gt(n * constant, 0, evaluate=False)) != "refuted"
+
+
+def test_constants_keep_their_certified_signs_and_their_identities():
+    erf = sympy.erf(1)
+    assert symbolic_verdict(Gt(n * erf, 0, evaluate=False)) == "verified"
+    assert symbolic_verdict(Gt(n * sympy.cos(2), 0, evaluate=False)) == "refuted"
+    assert symbolic_verdict(Lt(n + erf, n + 1, evaluate=False)) == "verified"
+    assert symbolic_verdict(Eq(sympy.exp(n * sympy.log(6)), 6**n, evaluate=False)) == "verified"
+    one = sympy.sin(1) ** 2 + sympy.cos(1) ** 2
+    assert symbolic_verdict(Eq(n * one, n, evaluate=False)) != "refuted"
