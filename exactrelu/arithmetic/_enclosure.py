@@ -7,9 +7,15 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-from exactrelu.errors import InputError
+from exactrelu.errors import InputError, LimitError
 
 from ._rational import Number, exact_text, fraction, rational
+
+FINEST_BITS = 1 << 20
+"""Binary places kept of a ball. A tail such as Φ(−10⁹) has too many to write as a rational."""
+
+LARGEST_BITS = 1 << 24
+"""The binary length of the largest ball that becomes rationals."""
 
 
 @dataclass(frozen=True)
@@ -30,12 +36,15 @@ class Enclosure:
     converged: bool = True
 
     def __post_init__(self) -> None:
+        for name in ("lower", "upper"):
+            if not isinstance(end := getattr(self, name), Fraction):
+                object.__setattr__(self, name, fraction(rational(end, name)))
         if self.lower > self.upper:
             raise InputError("an enclosure's lower end is above its upper end")
 
     @classmethod
-    def of(cls, value: "Enclosure | arb | Number") -> "Enclosure":
-        """Enclose a finite ball or an exact number, without rounding."""
+    def of(cls, value: "Enclosure | arb | Number", *, bits: int = FINEST_BITS) -> "Enclosure":
+        """Enclose an exact number as it is, or a finite ball to ``bits`` binary places."""
         if isinstance(value, Enclosure):
             return value
         if not isinstance(value, arb):
@@ -43,8 +52,11 @@ class Enclosure:
             return cls(exact, exact)
         if not value.is_finite():
             raise ArithmeticError("the ball is not finite, so it encloses nothing useful")
-        centre, radius = _dyadic(value.mid()), _dyadic(value.rad())
-        return cls(fraction(centre - radius), fraction(centre + radius))
+        (low, high), (_, radius) = _dyadic(value.mid(), bits), _dyadic(value.rad(), bits)
+        # Rounding outwards must not lose a sign that the ball proves.
+        lower = max(low - radius, fmpq(0)) if value >= 0 else low - radius
+        upper = min(high + radius, fmpq(0)) if value <= 0 else high + radius
+        return cls(fraction(lower), fraction(upper))
 
     @property
     def width(self) -> Fraction:
@@ -112,8 +124,10 @@ def enclose(compute: Callable[[], arb], digits: int = 30) -> Enclosure:
     for bits in precisions(digits):
         with ctx.workprec(bits):
             ball = compute()
-        if ball.is_finite() and 2 * _dyadic(ball.rad()) <= fmpq(10) ** -digits:
-            return Enclosure.of(ball)
+        if ball.is_finite() and ball.rad() <= 1:
+            found = Enclosure.of(ball)
+            if rational(found.upper) - rational(found.lower) <= fmpq(10) ** -digits:
+                return found
     widest = Enclosure.of(ball)
     return Enclosure(widest.lower, widest.upper, converged=False)
 
@@ -130,6 +144,11 @@ def _decimal(value: Fraction, digits: int, rounding: str) -> str:
     return f"{context.create_decimal(f'{leading}e{shift}'):g}"
 
 
-def _dyadic(exact: arb) -> fmpq:
-    mantissa, exponent = exact.man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
+def _dyadic(exact: arb, bits: int) -> tuple[fmpq, fmpq]:
+    """Round down and up to ``bits`` binary places."""
+    mantissa, exponent = map(int, exact.man_exp())
+    if exponent + mantissa.bit_length() > LARGEST_BITS:
+        raise LimitError(f"a number has over {LARGEST_BITS:,} bits; try smaller values")
+    dropped = max(-bits - exponent, 0)
+    unit = fmpq(2) ** (exponent + dropped)
+    return (mantissa >> dropped) * unit, -(-mantissa >> dropped) * unit

@@ -14,7 +14,7 @@ from exactrelu.arithmetic import Enclosure, fraction, rational
 from exactrelu.errors import LimitError
 
 BITS = 1 << 24
-"""The binary length of the largest and the smallest number that a formula may reach."""
+"""The binary length of the longest exact number that a formula may reach."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,6 @@ class Interval:
 
     @classmethod
     def of(cls, value: Enclosure | arb) -> Self:
-        if isinstance(value, arb) and value.is_finite():
-            for part in (value.mid(), value.rad()):
-                require_size(abs(int(part.man_exp()[1])))
         enclosure = Enclosure.of(value)
         return cls(rational(enclosure.lower), rational(enclosure.upper))
 

@@ -5,7 +5,7 @@ from numbers import Integral
 
 from flint import arb, ctx, fmpq
 
-from exactrelu.arithmetic import Enclosure
+from exactrelu.arithmetic import Enclosure, rational
 from exactrelu.errors import InputError
 
 MODEST_BITS = 14_000
@@ -36,23 +36,13 @@ def certify(compute: Callable[[], arb], digits: int) -> Enclosure:
     bits = first_precision(width)
     while True:
         with ctx.workprec(bits):
-            ball = _without_dust(compute())
-            excess = 2 * ball.rad() / width
+            found = Enclosure.of(compute(), bits=4 * bits)
+        excess = (rational(found.upper) - rational(found.lower)) / width
         if excess <= 1 or bits == PRECISION:
-            found = Enclosure.of(ball)
             converged = found.is_exact or (excess <= 1 and digits <= DIGITS)
             return Enclosure(found.lower, found.upper, converged)
-        missing = int(Enclosure.of(excess).upper).bit_length()
+        missing = excess.ceil().bit_length()
         bits = min(max(bits + missing + 32, bits * 3 // 2), PRECISION)
-
-
-def _without_dust(ball: arb) -> arb:
-    """Round outwards, since a tail such as Φ(−10⁹) has too long an exponent for a rational."""
-    if ball.is_exact():
-        return ball
-    dust = arb(2) ** (-4 * ctx.prec)
-    centre = ball.mid() if abs(ball.mid()) > dust else arb(0)
-    return centre + arb(0, ball.rad() + dust)
 
 
 def modest_sum(terms: Iterable[fmpq | None], *, exact: bool = False) -> fmpq | None:

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from fractions import Fraction
 
 import mpmath
@@ -48,7 +49,7 @@ def test_at_most(left, right, answer):
 
 def test_decimals_round_outwards():
     assert between("-2/3", "1/3").decimals(3) == ("-0.667", "0.334")
-    assert er.Enclosure.of("3e-5000").decimals(3) == ("3e-5000", "3e-5000")
+    assert set(map(Decimal, er.Enclosure.of("3e-5000").decimals(3))) == {Decimal("3e-5000")}
 
 
 @pytest.mark.parametrize("x", [-30, -1, 0, 2])
@@ -64,3 +65,40 @@ def test_the_normal_law_agrees_with_mpmath(x):
         found = enclose(lambda function=function: function(fmpq(x)))
         assert value in found
         assert found.width < found.lower / 10**25
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_far_tail_is_rounded_outwards_and_keeps_its_side_of_zero(sign):
+    found, tiny = er.Enclosure.of(sign * arb(-(10**15)).exp()), Fraction(1, 10**300_000)
+    near, far = (found.lower, found.upper)[::sign]
+    assert near == 0 < sign * far < tiny
+    assert 0 < enclose(lambda: normal_cdf(-(10**9))).upper < tiny
+
+
+@pytest.mark.parametrize("centre", [-5.3, -0.1, 0, 0.1, 0.75, 5.3])
+@pytest.mark.parametrize("radius", [0, 2**-9, 0.375])
+def test_rounding_to_few_places_keeps_the_whole_ball(centre, radius):
+    found = er.Enclosure.of(arb(centre, radius), bits=3)
+    assert Fraction(centre) - Fraction(radius) in found
+    assert Fraction(centre) + Fraction(radius) in found
+    assert found.width <= 2 * radius + 3 / 8
+    assert (8 * found.lower).denominator == (8 * found.upper).denominator == 1
+
+
+def test_a_vast_ball_is_refused():
+    with pytest.raises(er.LimitError, match="bits"):
+        er.Enclosure.of(arb(10**12).exp())
+
+
+def test_ends_are_read_as_exact_numbers():
+    assert er.Enclosure("9", "10") == between(9, 10)
+    assert er.Enclosure(0, 0.1).decimals(3) == ("0", "0.101")
+    for ends in ("10", "9"), (0, float("nan")):
+        with pytest.raises(er.InputError):
+            er.Enclosure(*ends)
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_decimals_of_long_rationals_round_outwards(sign):
+    found = er.Enclosure.of(sign * (1 + Fraction(1, 10**5000)))
+    assert sorted(sign * Fraction(end) for end in found.decimals(3)) == [1, Fraction(101, 100)]

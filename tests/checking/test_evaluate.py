@@ -59,6 +59,8 @@ def test_intervals_hold_every_value_within_them(formula):
         (ceiling(log(x, 4)), 4**200 + 1, 201),
         (floor(log(x, 10)), 1000, 3),
         (floor(log(x, 10)), 10**60 - 1, 59),
+        (ceiling(log(x, 1_000_003)), 1_000_003**5, 5),
+        (floor(log(x, 6)), Fraction(1, 216), -3),
         (floor(x / 3), -7, -3),
         (binomial(x, 3) + binomial(2, x) + sympy.factorial(x), 5, 130),
         (sympy.Sum(binomial(x, j), (j, 0, x)), 10, 1024),
@@ -87,3 +89,7 @@ def test_rational_values_are_exact(formula, at, expected):
 def test_what_has_no_rigorous_value_is_refused(formula, cause):
     with pytest.raises(er.InputError, match=cause):
         evaluate(formula, {x: -1})
+
+
+def test_a_far_tail_has_a_value():
+    assert evaluate(Phi(x), {x: -(10**9)}).upper < Fraction(1, 10**30)
