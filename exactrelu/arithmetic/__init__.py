@@ -13,6 +13,7 @@ from ._rational import (
     rationals,
     readable_text,
 )
+from ._sorting import sorted_exactly
 
 __all__ = [
     "AffineMap",
@@ -32,4 +33,5 @@ __all__ = [
     "rational",
     "rationals",
     "readable_text",
+    "sorted_exactly",
 ]

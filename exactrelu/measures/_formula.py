@@ -13,9 +13,8 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
-from exactrelu.arithmetic import normal_cdf, normal_density
+from exactrelu.arithmetic import normal_cdf, normal_density, sorted_exactly
 from exactrelu.errors import LimitError
-from exactrelu.partition._curve import sorted_exactly
 
 from ._accuracy import MODEST_BITS, modest_sum
 

@@ -9,7 +9,6 @@ from exactrelu.arithmetic import AffineMap, rational, rationals
 from exactrelu.domains import Box, Space
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Activation, Network
-from exactrelu.partition._images import images
 
 from ._formula import Bell, Formula, Term
 from ._law import Law
@@ -79,7 +78,7 @@ def _under_uniform(network: Network, low: fmpq, high: fmpq) -> Iterable[Term]:
     if network.inputs == 1:
         return (
             term
-            for (start,), (end,), length, _ in images(network.layers, low, high)
+            for (start,), (end,), length, _ in partition.images(network.layers, low, high)
             for term in segment_terms(start, end, length / (high - low))
         )
     if affine := _affine_on_cube(network, low, high):

@@ -5,16 +5,16 @@ with one knot each therefore takes a million entries, and not their square.
 """
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise, repeat
 from operator import attrgetter
-from typing import Self, TypeAlias, TypeVar
+from typing import Self, TypeAlias
 
 from flint import fmpq, fmpq_mat
 
-from exactrelu.arithmetic import AffineMap, Row
+from exactrelu.arithmetic import AffineMap, Row, sorted_exactly
 from exactrelu.errors import LimitError
 from exactrelu.network import Activation
 
@@ -29,7 +29,6 @@ BACKLOG = 5_000_000
 
 _BATCH = 256
 _ZERO, _ONE = fmpq(0), fmpq(1)
-_T = TypeVar("_T")
 
 
 class Knot:
@@ -194,15 +193,6 @@ def paused_collector() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def sorted_exactly(items: Iterable[_T], key: Callable[[_T], fmpq]) -> list[_T]:
-    """Sort by a rational key. A rough pass on integers leaves the exact one little to do."""
-    return sorted(sorted(items, key=lambda item: _fixed_point(key(item))), key=key)
-
-
-def _fixed_point(value: fmpq) -> int:
-    return (int(value.p) << 56) // int(value.q)
 
 
 def require_pieces(pieces: int) -> None:

@@ -80,7 +80,8 @@ def pieces(
     if not 0 <= layer < network.depth:
         raise InputError(f"layer: must be from 0 to {network.depth - 1}, got {layer}")
     last = network.layers[layer]
-    curve = _sweep([*network.layers[:layer], Layer(last.affine, "identity")], *_ends(interval))
+    layers = [*network.layers[:layer], Layer(last.affine, "identity")]
+    curve = _sweep(layers, *interval_ends(interval))
     require_formulas(curve.cells * last.width)
     ends = [fraction(knot.at) if knot.q else None for knot in curve.knots]
     by_cell = zip(*map(curve.lines, curve.tracks), strict=True)
@@ -112,7 +113,8 @@ def _sweep(layers: Sequence[Layer], low: fmpq | None, high: fmpq | None) -> Curv
     return curve
 
 
-def _ends(interval: Box | Polytope | Space) -> tuple[fmpq | None, fmpq | None]:
+def interval_ends(interval: Box | Polytope | Space) -> tuple[fmpq | None, fmpq | None]:
+    """The ends of a domain of one input, with None for an open end."""
     if isinstance(interval, Space):
         return None, None
     if isinstance(interval, Box):
