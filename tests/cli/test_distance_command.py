@@ -56,11 +56,20 @@ def test_several_outputs_get_a_bracket(distance):
     assert lower <= Fraction(1, 2) <= upper <= lower * Fraction(11, 10)
 
 
-def test_unreachable_digits_are_marked(distance):
-    captured = distance("tent.json --target normal --digits 1000000000 --json")
+def test_unreachable_digits_are_printed_marked_and_exit_with_2(distance):
+    line = "tent.json --target normal --digits 1000000000"
+    captured = distance(f"{line} --json", status=2)
     assert json.loads(captured.out)["converged"] is False
-    assert "wider than asked" in captured.err
-    assert "wider than asked" in distance("tent.json --target normal --digits 1000000000").out
+    assert "fewer --digits" in captured.err
+    assert "wider than asked" in distance(line, status=2).out
+
+
+def test_an_unreachable_gap_is_printed_and_exits_with_2(distance, monkeypatch):
+    monkeypatch.setattr("exactrelu.measures.transport._mesh.CELLS", 100)
+    captured = distance("edge.json --target uniform --gap 1e-6 --json", status=2)
+    lower, upper = ends(captured)
+    assert lower <= Fraction(1, 2) <= upper
+    assert "a larger --gap" in captured.err
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import typer
 import exactrelu as er
 from exactrelu.cli import _options as options
 from exactrelu.cli._output import note, print_json, progress, say
-from exactrelu.errors import InputError
+from exactrelu.errors import InputError, LimitError
 
 _DIGITS = 30
 _GAP = "0.05"
@@ -39,7 +39,10 @@ def distance(
     before_trailing: options.BeforeTrailingOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Certify the Wasserstein distance from a network's output to a target law."""
+    """Certify the Wasserstein distance from a network's output to a target law.
+
+    The exit status is 2 if a limit leaves the result wider than asked.
+    """
     network = options.load_network(net, before_trailing=before_trailing)
     if network.outputs == 1:
         if gap is not None:
@@ -61,14 +64,18 @@ def distance(
             "--noise uniform --target uniform"
         )
 
-    if not found.converged:
-        note("note: a work limit came first, so the enclosure is certain but wider than asked")
     if as_json:
         ends = {"lower": found.lower, "upper": found.upper}
         status = {"exact": found.is_exact, "converged": found.converged}
         print_json({**ends, **status, "noise": noise, "target": target})
     else:
         say(_statement(found, shown))
+    if not found.converged:
+        remedy = "fewer --digits" if network.outputs == 1 else "a larger --gap"
+        raise LimitError(
+            "a work limit came first, so the enclosure is certain but wider than asked; "
+            f"accept it, or ask for {remedy}"
+        )
 
 
 def _target(name: str, noise: "er.Uniform | er.Normal", before_trailing: bool) -> "er.measures.Law":
