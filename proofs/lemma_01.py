@@ -3,6 +3,8 @@
 The pieces counted are activation regions, which are convex and on which the network is affine.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -29,9 +31,10 @@ statement = Statement(
         spread evenly over the L layers, which gives the bound.
         """,
     established="""
-        The exact count of each listed network obeys the printed bound and three sharper ones.
-        The algebra that leads from the product of binomial sums to the printed formula holds,
-        step by step, for all parameters.
+        The exact count of each listed network obeys the printed bound and three sharper ones, up
+        to folding networks with far more pieces than could be listed. The algebra that leads
+        from the product of binomial sums to the printed formula holds, step by step, for all
+        parameters.
         """,
     not_established="""
         The geometric step, that m hyperplanes make no more cells than the binomial sum, is
@@ -44,6 +47,7 @@ N_A, N, L, n_0 = sympy.symbols("N_A N L n_0", positive=True, integer=True)
 SERRA, MONTUFAR, ZASLAVSKY, CONSTRUCTED = sympy.symbols("Serra Montufar Zaslavsky Constructed")
 PRINTED = (E * N / (n_0 * L) + E) ** (n_0 * L)
 
+DEPTH = 10_000
 WEIGHTS = ("gaussian", "ternary", "zero-bias", "repeated", "step-and-identity", "extremal")
 NETWORKS = Grid(inputs=[1, 2, 3], widths=[(), (5,), (2, 4), (4, 4, 3)], weights=WEIGHTS, seed=[0])
 MORE_NETWORKS = Grid(
@@ -143,10 +147,11 @@ statement.symbolic(
 
 
 LINKS = ("Serra", "Montúfar", "Zaslavsky", "printed")
+CHAIN = dict(zip(LINKS, chain(N_A, SERRA, MONTUFAR, ZASLAVSKY, PRINTED), strict=True))
 sharpened = statement.reading(
     "sharpened",
     "The count is at most Serra's bound, then Montúfar's, then Zaslavsky's, then the printed one.",
-    dict(zip(LINKS, chain(N_A, SERRA, MONTUFAR, ZASLAVSKY, PRINTED), strict=True)),
+    CHAIN,
     over=NETWORKS,
     thorough=MORE_NETWORKS,
 )(sample)
@@ -166,6 +171,28 @@ def attained(inputs: int, widths: tuple[int, ...]) -> Case | None:
     if formula is None:
         return None
     return Case({N_A: er.count_regions(montufar(inputs, widths)), CONSTRUCTED: formula})
+
+
+@statement.reading(
+    "sharpened",
+    "Deep folding networks have exactly the pieces that they are built for, and obey every bound.",
+    {"as built": Eq(N_A, CONSTRUCTED), **CHAIN},
+    over=Grid.rows("inputs width depth", [(1, 2, 200), (2, 4, 30)]),
+    thorough=Grid.rows("inputs width depth", [(1, 7, 500), (2, 7, 60), (3, 6, 20)]),
+    note="The count follows cells that share an image only once, and does not use the formula.",
+)
+def deep(inputs: int, width: int, depth: int) -> Iterator[Case]:
+    if not 1 <= depth <= DEPTH:
+        raise er.InputError(f"depth: must be from 1 to {DEPTH:,}")
+    formula = er.counting_bounds(inputs, [width] * depth).constructed
+    if formula is None:
+        return
+    built = {"Montúfar": (montufar(inputs, [width] * depth), formula)}
+    if inputs == 1:
+        built["tents"] = tent(width, depth), width**depth
+    for label, (network, pieces) in built.items():
+        case = measure(network, None)
+        yield replace(case, values={**case.values, CONSTRUCTED: pieces}, label=label)
 
 
 @statement.reading(

@@ -63,3 +63,9 @@ def test_acas_xu(shared):
     )
     box = er.Box(side.split(":") for side in sides.split(","))
     assert quantities(er.load(shared / "networks" / "acasxu_1_1.onnx"), box)["N_A"] == 19143
+
+
+def test_deep_networks_are_counted_past_listing():
+    (deep,) = (reading for reading in check("lemma-1").readings if "Deep" in reading.wording)
+    counts = [instance.values["N_A"].lower for instance in deep.instances]
+    assert counts == [2**199 * 3, 2**200, 4**29 * 11]
