@@ -17,7 +17,7 @@ from exactrelu.domains import Domain
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 from exactrelu.network.sizes import size
-from exactrelu.partition._bounds import CountingBounds
+from exactrelu.partition import CountingBounds
 
 from . import _style as style
 

@@ -7,14 +7,14 @@ from itertools import zip_longest
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq, fmpz
-
 from exactrelu.errors import InputError
 from exactrelu.partition import Region
 
 Point: TypeAlias = tuple[float, float]
 Segment: TypeAlias = tuple[Point, Point]
-_Corner: TypeAlias = Sequence[fmpz]
+_Corner: TypeAlias = Sequence[Fraction]
+
+_WALL = -1
 
 
 class _Edge(NamedTuple):
@@ -38,25 +38,20 @@ class Tiling:
 
     def __init__(self) -> None:
         self.polygons: list[list[Point]] = []
-        self._chords: defaultdict[tuple[int, ...], list[_Edge]] = defaultdict(list)
+        self._chords: defaultdict[tuple[int, int, Hashable], list[_Edge]] = defaultdict(list)
 
     def add(self, region: Region, label: Hashable = None) -> None:
         """File one region."""
-        cell, corners = region._cell, region._corners
-        if cell.geometry.chart.dimension != 2:
+        corners = region.vertices
+        if len(corners) < 3:
             raise InputError("the domain is flat: its inequalities leave no area to draw")
-        points = [(int(x) / int(w), int(y) / int(w)) for x, y, w in corners]
+        points = [(float(x), float(y)) for x, y in corners]
         neighbours: list[list[int]] = [[] for _ in corners]
-        for slot, members in cell.corner_sets.items():
-            if members.bit_count() != 2:
-                continue
-            i, j = members.bit_length() - 1, (members & -members).bit_length() - 1
+        for layer, unit, parent, is_active, (i, j) in region.facets:
             neighbours[i].append(j)
             neighbours[j].append(i)
-            cut = cell.supports[slot]
-            frame, ends = cut.plane.frame, (corners[i], corners[j])
-            edge = _Edge(cut.is_positive, label, ends, (points[i], points[j]))
-            self._chords[frame - 1, cut.plane.unit, *cell.patterns[:frame]].append(edge)
+            edge = _Edge(is_active, label, (corners[i], corners[j]), (points[i], points[j]))
+            self._chords[_WALL if layer is None else layer, unit, parent].append(edge)
         ring = [0, neighbours[0][0]]
         while len(ring) < len(corners):
             ring.append(next(k for k in neighbours[ring[-1]] if k != ring[-2]))
@@ -86,11 +81,11 @@ def _extremes(points: Sequence[Point]) -> Segment:
 
 def _disagreements(edges: Sequence[_Edge]) -> Iterator[Segment]:
     """Walk along a chord, whose two sides may be divided at different places."""
-    (x, _, w), (other_x, _, other_w) = edges[0].corners
-    axis = int(x * other_w == other_x * w)
+    (x, _), (other_x, _) = edges[0].corners
+    axis = int(x == other_x)
     placed = []
     for edge in edges:
-        first, second = (fmpq(corner[axis], corner[2]) for corner in edge.corners)
+        first, second = (corner[axis] for corner in edge.corners)
         placed.append(
             (first, edge.points, edge) if first < second else (second, edge.points[::-1], edge)
         )
@@ -106,6 +101,5 @@ def _disagreements(edges: Sequence[_Edge]) -> Iterator[Segment]:
 
 def endpoints(region: Region) -> Iterator[tuple[Fraction, int]]:
     """Each end of a bounded region of a line, with the layer that made it, or −1 for a wall."""
-    cell = region._cell
-    for slot, members in cell.corner_sets.items():
-        yield region.vertices[members.bit_length() - 1][0], cell.supports[slot].plane.frame - 1
+    for layer, *_, (vertex,) in region.facets:
+        yield region.vertices[vertex][0], _WALL if layer is None else layer

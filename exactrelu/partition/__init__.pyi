@@ -9,6 +9,7 @@ from ._count import count_regions as count_regions
 from ._images import images as images
 from ._range import Extremes as Extremes
 from ._range import output_range as output_range
+from ._region import Facet as Facet
 from ._region import Region as Region
 from ._region import regions as regions
 from ._sweep import Piece as Piece

@@ -14,6 +14,7 @@ from exactrelu.domains import Box, Domain, Polytope, Space
 from exactrelu.network import Network
 
 from ._cells import Cell, Cut, list_cells
+from ._curve import paused_collector
 from ._exact import ExactForms, Forms, lowest_terms
 from ._fallback import as_integer
 from ._kernel.layout import FACETS
@@ -46,6 +47,7 @@ def count_maximal_regions(network: Network, domain: Domain | None = None) -> int
     return int(_maximal(_neighbours(*network.on(domain))).max()) + 1
 
 
+@paused_collector()
 def adjacency(network: Network, domain: Domain | None = None) -> "nx.Graph":
     """The graph of activation regions, with an edge for each shared facet.
 

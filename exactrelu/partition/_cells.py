@@ -14,7 +14,7 @@ from ._kernel.layout import LIST, POSITIVE
 from ._search import Problem, Search, Task
 from ._volume import maximal_sets
 
-_REMEMBERED_CORNERS = 4096
+REMEMBERED_CORNERS = 4096
 
 
 @dataclass(eq=False, slots=True)
@@ -117,7 +117,7 @@ class Cell:
             through = [self.form(plane) for plane in planes]
             size = self.geometry.chart.dimension + 1
             corner = solve_corner(through, map(self.inward, supports.values()), size)
-            if len(known) > _REMEMBERED_CORNERS:
+            if len(known) > REMEMBERED_CORNERS:
                 known.clear()
             if corner[-1]:  # The two sides of a cut across a line have opposite rays.
                 known[planes] = corner
@@ -128,7 +128,7 @@ class Cell:
 
     def form(self, plane: Plane) -> list[fmpz]:
         if plane.form is None:
-            plane.form = self.forms(plane.frame).row(plane.unit)
+            plane.form = self.geometry.forms.row(self.patterns[: plane.frame], plane.unit)
         return plane.form
 
     def inward(self, cut: Cut) -> list[fmpz]:

@@ -1,13 +1,14 @@
 """Coordinates in which a domain is a full-dimensional cone that the splitter can start from."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from exactrelu import limits
-from exactrelu.arithmetic import AffineMap, rational
+from exactrelu.arithmetic import AffineMap, fractions, rational
 from exactrelu.domains import Box, Polytope, Space
 from exactrelu.errors import LimitError
 
@@ -69,6 +70,18 @@ class Chart:
         if self.slacks:
             rows += (fmpq_mat(list(self.slacks)) * self.embedding).tolist()
         return Forms(*fmpq_mat(len(rows), len(w), [a for r in rows for a in r]).numer_denom())
+
+    def embed(self, corner: list[fmpz]) -> list[fmpz]:
+        """A positive multiple of (wx, w) for a corner (t, w)."""
+        return (self._integer_embedding * fmpz_mat(len(corner), 1, corner)).entries()
+
+    def input_at(self, corner: list[fmpz]) -> tuple[Fraction, ...]:
+        *point, w = self.embed(corner)
+        return fractions([fmpq(x, w) for x in point])
+
+    @cached_property
+    def _integer_embedding(self) -> fmpz_mat:
+        return self.embedding.numer_denom()[0]
 
     def restricted(self, slack: Vector) -> "Chart | None":
         """The chart of the hyperplane on which a slack vanishes, if it vanishes anywhere."""

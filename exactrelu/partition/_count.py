@@ -169,13 +169,13 @@ def _rounds(
         ledger.state = tuple(_swept_counts(problem, domain)), ()
     if ledger.tasks:
         # Most jobs end here, before any thread is started.
-        first = ledger.tasks[0]
-        ledger.record(first, take_turn(problem, first, _FIRST_TURN), 4 * workers)
+        first, seconds = ledger.tasks[0], _FIRST_TURN if workers > 1 else _LOCAL_TURN
+        ledger.record(first, take_turn(problem, first, seconds), 4 * workers)
     if not ledger.tasks:
         return
     from ._folding import Folding
 
-    folding = Folding(problem.layers, domain)
+    folding = Folding(problem)
     with _crew(network, domain, problem, ledger, workers, executor) as crew:
         while ledger.tasks:
             yield
@@ -187,9 +187,9 @@ def _rounds(
 
 def _swept_counts(problem: Problem, interval: Box | Polytope | Space) -> Iterator[int]:
     from ._curve import Curve
-    from ._sweep import _ends
+    from ._sweep import interval_ends
 
-    curve = Curve.identity(*_ends(interval))
+    curve = Curve.identity(*interval_ends(interval))
     for layer in problem.layers:
         curve = curve.through(layer.affine).activated(layer.units)
         yield curve.cells

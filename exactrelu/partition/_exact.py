@@ -10,7 +10,12 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from exactrelu.network import Activation, Layer
 
+_RELU, _STEP, _IDENTITY = map(int, Activation)
+
+# These choose between equivalent methods, for speed.
 _FEW_CHANGES = 6
+_WIDE = 256
+_DEEPEST_RECURSION = 200
 
 
 class Forms(NamedTuple):
@@ -40,12 +45,7 @@ class ExactForms:
     def along(self, patterns: Sequence[int]) -> list[Forms]:
         """The forms of frames 0 to ``len(patterns)``."""
         known, forms = self._patterns, self._forms
-        shared = 0
-        for old, new in zip(known, patterns, strict=False):
-            if old != new:
-                break
-            shared += 1
-        for frame in range(shared, len(patterns)):
+        for frame in range(_shared_length(known, patterns), len(patterns)):
             step, pattern = self._step(frame), patterns[frame]
             if frame < len(known):
                 result = step.update(forms[frame], pattern, known[frame], forms[frame + 1])
@@ -54,12 +54,65 @@ class ExactForms:
             known[frame:], forms[frame + 1 :] = [pattern], [result]
         return forms[: len(patterns) + 1]
 
+    def row(self, patterns: Sequence[int], unit: int) -> list[fmpz]:
+        """A positive multiple of one form of frame ``len(patterns)``."""
+        if self._local is None or not patterns:
+            return self.along(patterns)[-1].row(unit)
+        return self._local.row(patterns, unit)
+
+    @cached_property
+    def _local(self) -> "_LocalForms | None":
+        wide = (k for k, layer in enumerate(self._layers) if layer.width >= _WIDE)
+        is_convolutional = any(self._step(k).is_sparse for k in wide)
+        is_shallow = len(self._layers) <= _DEEPEST_RECURSION
+        return (
+            _LocalForms(self._forms[0], self._layers) if is_convolutional and is_shallow else None
+        )
+
     def _step(self, frame: int) -> "_Step":
         if frame not in self._steps:
             layer = self._layers[frame]
-            inputs = bytes([Activation.IDENTITY]) * layer.affine.inputs
+            inputs = bytes([_IDENTITY]) * layer.affine.inputs
             self._steps[frame] = _Step(self._layers[frame - 1].units if frame else inputs, layer)
         return self._steps[frame]
+
+
+class _LocalForms:
+    """Single forms, each from its own receptive field. In a convolution that is a tiny part."""
+
+    def __init__(self, first: Forms, layers: Sequence[Layer]) -> None:
+        self._layers = layers
+        inputs = [fmpq_mat([row]) / first.one for row in first.matrix.tolist()]
+        self._constant = fmpq_mat([[*[0] * (first.matrix.ncols() - 1), 1]])
+        self._known = [dict(enumerate(inputs))]
+        self._patterns: list[int] = []
+
+    def row(self, patterns: Sequence[int], unit: int) -> list[fmpz]:
+        shared = _shared_length(self._patterns, patterns)
+        if shared < len(patterns):
+            self._patterns = list(patterns)
+            self._known[shared + 1 :] = [{} for _ in patterns[shared:]]
+        return self._form(len(patterns), unit).numer_denom()[0].entries()
+
+    def _form(self, frame: int, unit: int) -> fmpq_mat:
+        if unit not in self._known[frame]:
+            affine, pattern = self._layers[frame - 1].affine, self._patterns[frame - 1]
+            form = self._constant * affine.offsets[unit]
+            for source, weight in affine.rows[unit].items():
+                kind = self._layers[frame - 2].units[source] if frame > 1 else _IDENTITY
+                if kind == _IDENTITY or pattern >> source & 1:
+                    form += (
+                        self._constant if kind == _STEP else self._form(frame - 1, source)
+                    ) * weight
+            self._known[frame][unit] = form
+        return self._known[frame][unit]
+
+
+def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    for length, (a, b) in enumerate(zip(first, second, strict=False)):
+        if a != b:
+            return length
+    return min(len(first), len(second))
 
 
 class _Step:
@@ -70,20 +123,25 @@ class _Step:
         self._columns: dict[int, fmpz_mat] = {}
 
     @cached_property
-    def _is_sparse(self) -> bool:
+    def is_sparse(self) -> bool:
         affine = self._affine
         return affine.inputs * affine.outputs > 32 * affine.nonzeros + 1024
 
     def compose(self, source: Forms, pattern: int) -> Forms:
         width = source.matrix.ncols()
         silent, constant = [fmpz(0)] * width, [*[fmpz(0)] * (width - 1), source.one]
-        relu, identity = int(Activation.RELU), int(Activation.IDENTITY)
         bits = reversed(f"{pattern:0{len(self._units)}b}")
         outputs = [
-            row if unit == identity else silent if bit == "0" else row if unit == relu else constant
+            row
+            if unit == _IDENTITY
+            else silent
+            if bit == "0"
+            else row
+            if unit == _RELU
+            else constant
             for row, unit, bit in zip(source.matrix.tolist(), self._units, bits, strict=False)
         ]
-        if self._is_sparse:
+        if self.is_sparse:
             return self._compose_sparse(outputs, source.one)
         matrix, denominator = self._affine.integers
         activated = fmpz_mat(len(outputs) + 1, width, list(chain(*outputs, constant)))
@@ -92,12 +150,12 @@ class _Step:
     def update(self, source: Forms, pattern: int, old_pattern: int, old: Forms) -> Forms:
         """Neighbouring cells differ in few units, and each makes a change of rank one."""
         changed = pattern ^ old_pattern
-        if self._is_sparse or changed.bit_count() > _FEW_CHANGES:
+        if self.is_sparse or changed.bit_count() > _FEW_CHANGES:
             return self.compose(source, pattern)
         matrix = old.matrix
         for unit in set_bits(changed):
             row = source.row(unit)
-            if self._units[unit] == Activation.STEP:
+            if self._units[unit] == _STEP:
                 row = [*[fmpz(0)] * (len(row) - 1), source.one]
             term = self._column(unit) * fmpz_mat(1, len(row), row)
             matrix = matrix + term if pattern >> unit & 1 else matrix - term

@@ -1,26 +1,58 @@
 """Deciding exactly the signs that the kernel's filter could not."""
 
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
-from flint import fmpz, fmpz_mat
+from flint import fmpq, fmpz
 
-from ._exact import ExactForms, Forms, lowest_terms, solve_corner
+from exactrelu.arithmetic import Number, rational
+from exactrelu.network import Layer
+
+from ._exact import ExactForms, Forms, dot, lowest_terms, set_bits, solve_corner
 from ._kernel.forms import FLOOR, SMALL, UNIT
-from ._kernel.layout import NEGATIVE, ON
+from ._kernel.layout import NEGATIVE, ON, POSITIVE
 from ._kernel.machine import LANES
 from ._kernel.points import EVALUATION
 from ._memory import Memory
+from ._rounded import RoundedLayer
 
 _WORN = 2.0**-36
 """The relative slack past which a frame's float forms are renewed. Speed only."""
 
 
+class Twins:
+    """Notices units that are multiples of each other, as in relu(z) + relu(−z).
+
+    One vanishes wherever the other does, which no filter can see. Once labelled, the kernel
+    knows it without asking. A label only ever states a fact, so threads may share them.
+    """
+
+    def __init__(self, layers: Sequence[Layer], rounded: Sequence[RoundedLayer]) -> None:
+        self._layers, self._rounded = layers, rounded
+
+    def compare(self, layer: int, unit: int, other: int) -> None:
+        labels, affine = self._rounded[layer].twins, self._layers[layer].affine
+        if affine.floats is None:
+            columns = affine.rows[unit].keys() | affine.rows[other].keys()
+            pairs = ([affine.rows[i].get(j, 0) for i in (unit, other)] for j in columns)
+            ratios = _ratios(chain(pairs, [[affine.offsets[unit], affine.offsets[other]]]))
+        else:
+            ratios = _ratios(zip(*affine.floats[[unit, other]].tolist(), strict=True))
+        first = next(ratios, None)
+        if first and all(ratio == first for ratio in ratios):
+            labels[unit] = labels[other] = labels[other] or other + 1
+
+
+def _ratios(pairs: Iterable[Sequence[Number]]) -> Iterator[fmpq | None]:
+    return (rational(a) / rational(b) if b else None for a, b in pairs if a or b)
+
+
 class Fallback:
     """Reads a stuck kernel's cell, and writes back exact signs and freshly rounded values."""
 
-    def __init__(self, memory: Memory, exact: ExactForms) -> None:
-        self._memory, self._exact = memory, exact
+    def __init__(self, memory: Memory, exact: ExactForms, twins: Twins) -> None:
+        self._memory, self._exact, self._twins = memory, exact, twins
         self._renewed: dict[int, Forms] = {}
 
     def settle(self) -> None:
@@ -28,33 +60,34 @@ class Fallback:
         memory = self._memory
         cell = memory.cells[memory.space["height"] - 1]
         frame, corners = int(cell["frame"]), int(cell["corners"])
-        corner = int(memory.space["undecided_corner"])
         table = memory.ints_at(int(cell["points"]), corners * (1 + memory.facet_words))
-        point, incidence = (
-            int(table[corner]),
-            as_integer(table[corners + corner :: corners].tobytes()),
-        )
-
+        column = table[memory.space["undecided_corner"] :: corners]
+        point, incidence = int(column[0]), as_integer(column[1:].tobytes())
         words = memory.ints("patterns").tobytes()
         spans = pairwise(memory.word_offsets[: frame + 1])
-        forms = self._exact.along([as_integer(words[8 * a : 8 * b]) for a, b in spans])
+        patterns = [as_integer(words[8 * start : 8 * end]) for start, end in spans]
+
+        def form(at: int, unit: int, side: int = POSITIVE) -> list[fmpz]:
+            row = self._exact.row(patterns[:at], unit)
+            return [-a for a in row] if side == NEGATIVE else row
+
         path = memory.path[: cell["depth"]].tolist()
         facets = {slot: (at, unit, side) for at, unit, side, slot in path if slot >= 0}
-        through = [facet for slot, facet in facets.items() if incidence >> slot & 1]
-        inward = (
-            [-a if side == NEGATIVE else a for a in forms[at].row(unit)]
-            for at, unit, side in facets.values()
-            if side != ON
-        )
-        size = forms[0].matrix.ncols()
-        rows = [forms[at].row(unit) for at, unit, _ in through]
-        exact = lowest_terms(solve_corner(rows, inward, size))
+        through = [facet[:2] for slot, facet in facets.items() if incidence >> slot & 1]
+        inward = (form(*facet) for facet in facets.values() if facet[2] != ON)
+        size = int(memory.space["dimension"]) + 1
+        corner = lowest_terms(solve_corner([form(*facet) for facet in through], inward, size))
+        self._write_point(point, corner)
 
-        self._write_point(point, exact)
-        self._write_signs(point, frame, (forms[frame].matrix * fmpz_mat(size, 1, exact)).entries())
-        for at in {frame, *(at for at, _, _ in through)}:
-            if self._renewed.get(at) is not forms[at] and self._is_worn(at):
-                self.write_forms(at, forms[at])
+        zeros = self._write_signs(point, frame, lambda unit: dot(form(frame, unit), corner))
+        if frame and cell["birth_frame"] == frame and not memory.frames[frame]["is_integral"]:
+            for unit in zeros:
+                self._twins.compare(frame - 1, unit, int(cell["unit"]))
+        for at in {frame, *(at for at, _ in through)}:
+            if self._is_worn(at):
+                forms = self._exact.along(patterns[:at])[-1]
+                if self._renewed.get(at) is not forms:
+                    self.write_forms(at, forms)
 
     def write_forms(self, frame: int, forms: Forms) -> None:
         """Round exact forms into a frame, keeping the invariants of `_kernel/forms.py`."""
@@ -87,28 +120,28 @@ class Fallback:
         size = max(map(abs, entries))
         is_integral = size <= SMALL
         start = point * memory.stride
-        memory.floats("coordinates")[start : start + len(entries)] = (
+        entries += [0] * (memory.stride - len(entries))
+        memory.floats("coordinates")[start : start + memory.stride] = (
             entries if is_integral else [entry / size for entry in entries]
         )
         memory.floats("radius")[point] = 0 if is_integral else 2 * EVALUATION
         memory.floats("size")[point] = size if is_integral else 1
         memory.ints("is_derived")[point] = True
 
-    def _write_signs(self, point: int, frame: int, values: list[fmpz]) -> None:
+    def _write_signs(self, point: int, frame: int, value_of: Callable[[int], fmpz]) -> list[int]:
+        """Decide the signs that were undecided, and return the units that turn out to be zero."""
         memory = self._memory
         first, last = memory.word_offsets[frame : frame + 2]
         start = point * memory.sign_stride
-        signs = memory.ints("signs")[start + 2 * first : start + 2 * last].view(np.uint64)
-        for word in range(last - first):
-            positive, negative = signs[2 * word : 2 * word + 2].tolist()
-            undecided = positive & negative
-            while undecided:
-                bit = undecided & -undecided
-                undecided ^= bit
-                value = values[64 * word + bit.bit_length() - 1]
-                positive ^= 0 if value > 0 else bit
-                negative ^= 0 if value < 0 else bit
-            signs[2 * word], signs[2 * word + 1] = positive, negative
+        signs = memory.ints("signs")[start + 2 * first : start + 2 * last]
+        positive, negative = as_integer(signs[::2].tobytes()), as_integer(signs[1::2].tobytes())
+        values = {unit: value_of(unit) for unit in set_bits(positive & negative)}
+        for unit, value in values.items():
+            positive ^= (value <= 0) << unit
+            negative ^= (value >= 0) << unit
+        for side, mask in enumerate((positive, negative)):
+            signs[side::2] = np.frombuffer(mask.to_bytes(8 * (last - first), "little"), np.int64)
+        return [unit for unit, value in values.items() if not value]
 
 
 def as_integer(words: bytes) -> int:

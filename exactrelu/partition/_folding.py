@@ -19,7 +19,7 @@ from ._exact import lowest_terms
 from ._kernel.layout import COUNT
 from ._problem import pose
 from ._region import Region, regions
-from ._search import Search
+from ._search import Problem, Search
 
 _SHARE = 0.02
 _MOST_IMAGES = 10_000
@@ -40,12 +40,13 @@ class _Image:
 class Folding:
     """A second way to the same counts, which wins when many cells share images."""
 
-    def __init__(self, layers: Sequence[Layer], domain: Box | Polytope | Space) -> None:
-        self._steps: Generator[None, None, list[int] | None] | None = self._count(layers, domain)
+    def __init__(self, problem: Problem) -> None:
+        self._steps: Generator[None, None, list[int] | None] | None = self._count(problem)
         self._copies_per_image = 1
         self._started = time.perf_counter()
-        # Converting two layers to rationals cannot be interrupted, so it is paid in advance.
-        self._spent = 1e-3 + 3e-7 * sum(layer.affine.nonzeros for layer in layers[:2])
+        # The first step cannot be interrupted, so a guess at its time is paid in advance.
+        weights = sum(layer.affine.nonzeros for layer in problem.layers[:2])
+        self._spent = 1e-3 + 3e-7 * weights + 3e-4 * 2**problem.chart.dimension
 
     def take_turn(self, longest: float) -> list[int] | None:
         """Work for the time that is due, if any. Return each layer's count once it is known."""
@@ -69,10 +70,10 @@ class Folding:
         share = _SHARE * max(1, min(self._copies_per_image, 10**6) / 4)
         return self.is_ahead or self._spent < share * (now - self._started)
 
-    def _count(
-        self, layers: Sequence[Layer], domain: Box | Polytope | Space
-    ) -> Generator[None, None, list[int] | None]:
-        images, counts = [_Image(domain, layers[0].affine)], list[int]()
+    def _count(self, problem: Problem) -> Generator[None, None, list[int] | None]:
+        if problem.chart.dimension == 0:
+            return None
+        layers, images, counts = problem.layers, [_first_image(problem)], list[int]()
         while len(layers) > 1 and (following := (yield from _next_images(images, layers))):
             images, layers = following, layers[1:]
             counts.append(sum(image.copies for image in images))
@@ -87,6 +88,21 @@ class Folding:
                 yield
             rest = [old + image.copies * new for old, new in zip(rest, search.counts, strict=True)]
         return counts + rest
+
+
+def _first_image(problem: Problem) -> _Image:
+    """The whole domain, in the chart's coordinates, of which there are few."""
+    chart = problem.chart
+    *inputs, _ = chart.embedding.tolist()
+    embedding = AffineMap([row[:-1] for row in inputs], [row[-1] for row in inputs])
+    entry = problem.layers[0].affine.after(embedding)
+    if chart.is_cube:
+        return _Image(Box.cube(chart.dimension, -1, 1), entry)
+    if not chart.slacks:
+        return _Image(Space(chart.dimension), entry)
+    slacks = fmpq_mat(list(chart.slacks)) * chart.embedding
+    cell = Polytope([r[:-1] for r in (-slacks).tolist()], [r[-1] for r in slacks.tolist()])
+    return _Image(cell, entry)
 
 
 def _next_images(

@@ -133,6 +133,8 @@ class Memory:
             "identities": masks + 16 * layer.words,
             "fan_in": layer.fan_in,
             "weights": address(layer.weights),
+            "is_single": layer.weights is not None and layer.weights.itemsize == 4,
+            "twins": address(layer.twins),
             "is_sparse": layer.block_entries is not None,
             "block_entries": address(layer.block_entries),
             "entry_inputs": address(layer.entry_inputs),

@@ -1,6 +1,6 @@
 """The exact range of each output."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -9,16 +9,17 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
 
-from exactrelu.arithmetic import fraction, fractions, rational
+from exactrelu.arithmetic import fraction, rational
 from exactrelu.domains import Box, Domain, Polytope, Space
-from exactrelu.network import Activation, Network
+from exactrelu.network import Network
 
 from ._cells import Cell, read_cells
 from ._exact import dot
+from ._jumps import jump_faces
 from ._kernel.layout import EXTREMES
 from ._kernel.machine import LANES
 from ._problem import pose
-from ._region import Point, regions
+from ._region import Point
 from ._rounded import FloatArray
 from ._search import Search
 
@@ -66,7 +67,7 @@ def output_range(network: Network, domain: Domain | None = None) -> tuple[Extrem
     network.require_values()
     network, domain = network.on(domain)
     best: dict[_End, _Best | None] = {}
-    for part in [domain, *(_jumps(network, domain, set()) if network.has_steps else ())]:
+    for part in [domain, *jump_faces(network, domain)]:
         _Contest(network, part, best).run()
     ends = ((best[output, -1], best[output, 1]) for output in range(network.outputs))
     return tuple(
@@ -142,42 +143,16 @@ class _Contest:
         if best is not None and (value, True) <= (best.value, best.is_attained):
             return
         if not self._network.has_steps:
-            self._best[end] = _Best(value, _input_at(cell, corner), True)
+            self._best[end] = _Best(value, cell.geometry.chart.input_at(corner), True)
             return
         # The output may jump at this corner, and yet be level on a face that leads away from it.
         output, sign = end
         forms = cell.forms(self._network.depth)
         row = forms.row(output)
         level = [c for c in cell.corners if sign * dot(row, c) == value * forms.one * c[-1]]
-        point = _input_at(cell, [sum(column, fmpz(0)) for column in zip(*level, strict=True)])
+        point = cell.geometry.chart.input_at(
+            [sum(column, fmpz(0)) for column in zip(*level, strict=True)]
+        )
         self._best[end] = _Best(
             value, point, sign * rational(self._network(point)[output]) == value
         )
-
-
-def _input_at(cell: Cell, corner: list[fmpz]) -> Point:
-    *point, w = (cell.geometry.chart.embedding * fmpz_mat(len(corner), 1, corner)).entries()
-    return fractions(x / w for x in point)
-
-
-def _jumps(network: Network, domain: Domain, seen: set[object]) -> Iterator[Polytope]:
-    """The faces of regions on which a Step unit falls back to 0, and those faces' own in turn."""
-    for region in regions(network, domain):
-        normals, offsets = zip(*region.inequalities, ((0,) * network.inputs, 0), strict=True)
-        inside = network.trace(region.interior_point)
-        for index, (layer, values) in enumerate(zip(network.hidden, inside, strict=False)):
-            on = [i for i, z in enumerate(values) if z > 0 and layer.units[i] == Activation.STEP]
-            if not on:
-                continue
-            affine = region.pre_activations(index)
-            at_vertices = [affine(vertex) for vertex in region.vertices]
-            for unit in on:
-                pairs = zip(region.vertices, at_vertices, strict=True)
-                vertices = frozenset(vertex for vertex, z in pairs if z[unit] == 0)
-                bias = affine.biases[unit]
-                rays = frozenset(ray for ray in region.rays if affine(ray)[unit] == bias)
-                if vertices and (vertices, rays) not in seen:
-                    seen.add((vertices, rays))
-                    face = Polytope([*normals, affine.weights[unit]], [*offsets, -bias])
-                    yield face
-                    yield from _jumps(network, face, seen)

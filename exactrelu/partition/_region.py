@@ -1,25 +1,51 @@
 """Activation regions, one at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from math import factorial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz
 
 from exactrelu.arithmetic import AffineMap, fraction, fractions
 from exactrelu.domains import Box, Domain, Polytope, Space
 from exactrelu.errors import InputError
 from exactrelu.network import Activation, Network
 
-from ._cells import Cell, list_cells
+from ._cells import REMEMBERED_CORNERS, Cell, list_cells
 from ._chart import identity_forms
 from ._exact import ExactForms, lowest_terms
 from ._problem import pose, whole_domain
 from ._volume import determinant, triangulate, volume
 
 Point: TypeAlias = tuple[Fraction, ...]
+
+_BIT_VALUES = bytes.maketrans(b"01", b"\0\1")
+
+
+class Facet(NamedTuple):
+    """One side of a region.
+
+    Attributes
+    ----------
+    layer, unit
+        The first unit to cut there, counting from 0. On the domain's boundary the layer is None,
+        and ``unit`` tells the domain's sides apart.
+    parent
+        Equal for facets that lie in the same region of the layers before that one.
+    is_active
+        Whether that unit is positive in the region.
+    vertices
+        The positions in `Region.vertices` of those that lie on the facet.
+    """
+
+    layer: int | None
+    unit: int
+    parent: Hashable
+    is_active: bool
+    vertices: tuple[int, ...]
 
 
 def regions(network: Network, domain: Domain | None = None) -> Iterator["Region"]:
@@ -52,6 +78,7 @@ class Partition:
         self.network, self.domain = network, domain
         self.problem = pose(network, domain)
         self.chart = self.problem.chart
+        self._points: dict[int, tuple[list[fmpz], Point]] = {}
 
     @cached_property
     def forms(self) -> ExactForms:
@@ -59,8 +86,20 @@ class Partition:
         return ExactForms(identity_forms(self.network.inputs), self.network.layers)
 
     @cached_property
-    def embedding(self) -> fmpz_mat:
-        return self.chart.embedding.numer_denom()[0]
+    def switching_units(self) -> list[list[bool]]:
+        return [[unit != Activation.IDENTITY for unit in x.units] for x in self.network.hidden]
+
+    def point(self, corner: list[fmpz]) -> Point:
+        """The input at a corner. Neighbours share their corners' lists, and so the result."""
+        if id(corner) not in self._points:
+            if len(self._points) > REMEMBERED_CORNERS:
+                self._points.clear()
+            # The entry holds on to the list, so that its id is not used again.
+            self._points[id(corner)] = corner, self.chart.input_at(corner)
+        return self._points[id(corner)][1]
+
+    def direction(self, ray: list[fmpz]) -> Point:
+        return fractions(map(fmpq, lowest_terms(self.chart.embed(ray)[:-1])))
 
     @cached_property
     def volume(self) -> fmpq:
@@ -86,32 +125,41 @@ class Region:
     @cached_property
     def pattern(self) -> tuple[tuple[int, ...], ...]:
         """For each hidden layer, 1[pre-activation > 0] over its ReLU and Step units."""
-        identity = int(Activation.IDENTITY)
+        layers = zip(self._partition.switching_units, self._bits[1:], strict=False)
         return tuple(
-            tuple([bits >> i & 1 for i, unit in enumerate(layer.units) if unit != identity])
-            for layer, bits in zip(self._partition.network.hidden, self._bits[1:], strict=False)
+            tuple(compress(f"{bits:0{len(kept)}b}"[::-1].encode().translate(_BIT_VALUES), kept))
+            for kept, bits in layers
         )
-
-    @property
-    def splits(self) -> tuple[tuple[int, int, bool], ...]:
-        """The cuts that made the region, in order, as (layer, unit, is active)."""
-        cuts = reversed([cut for cut in self._cell.path() if cut.plane.frame])
-        return tuple((cut.plane.frame - 1, cut.plane.unit, cut.is_positive) for cut in cuts)
 
     @cached_property
     def vertices(self) -> tuple[Point, ...]:
         """The vertices or, if the region holds a line, a point of each minimal face."""
-        return tuple(fractions([fmpq(x, w) for x in point]) for *point, w in self._corners if w)
+        return tuple([self._partition.point(c) for c in self._cell.corners if c[-1]])
 
     @cached_property
     def rays(self) -> tuple[Point, ...]:
         """Directions that, with the vertices, generate the region. A line gives two."""
-        corners = zip(self._corners, self._cell.is_line, strict=True)
-        directions = [(lowest_terms(ray), is_line) for (*ray, w), is_line in corners if not w]
+        corners = zip(self._cell.corners, self._cell.is_line, strict=True)
+        directions = [(self._partition.direction(c), both) for c, both in corners if not c[-1]]
+        directions += [(fractions(line), True) for line in self._partition.chart.ignored]
         return tuple(
-            fractions([fmpq(sign) * x for x in ray])
-            for ray, is_line in [*directions, *((r, 1) for r in self._partition.chart.ignored)]
-            for sign in (1, -1)[: 1 + is_line]
+            tuple(sign * x for x in ray) for ray, both in directions for sign in (1, -1)[: 1 + both]
+        )
+
+    @cached_property
+    def facets(self) -> tuple[Facet, ...]:
+        """What makes each side of the region, in the order of `inequalities`."""
+        cell = self._cell
+        finite = [index for index, corner in enumerate(cell.corners) if corner[-1]]
+        return tuple(
+            Facet(
+                cut.plane.frame - 1 if cut.plane.frame else None,
+                cut.plane.unit - (0 if cut.plane.frame else self._partition.chart.inputs),
+                tuple(cell.patterns[: cut.plane.frame]),
+                cut.is_positive,
+                tuple([k for k, i in enumerate(finite) if cell.incidence[i] >> cut.slot & 1]),
+            )
+            for cut in cell.facets()
         )
 
     @cached_property
@@ -178,12 +226,6 @@ class Region:
         """Each frame's pattern, including the layers after the last that splits."""
         patterns = self._cell.patterns
         return patterns + [0] * (self._partition.network.depth - len(patterns))
-
-    @cached_property
-    def _corners(self) -> list[list[fmpz]]:
-        """The cell's corners as homogeneous inputs."""
-        corners = fmpz_mat(self._cell.corners).transpose()
-        return (self._partition.embedding * corners).transpose().tolist()
 
 
 def _affine_points(cell: Cell) -> Sequence[Sequence[fmpq]]:

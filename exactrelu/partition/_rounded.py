@@ -28,8 +28,9 @@ class RoundedLayer:
 
     width: int
     masks: IntArray
+    twins: IntArray
     fan_in: int = 0
-    weights: FloatArray | None = None
+    weights: NDArray[Any] | None = None
     has_integer_weights: bool = False
     is_exact: bool = False
     block_entries: IntArray | None = None
@@ -57,9 +58,12 @@ def round_layer(affine: AffineMap, units: bytes) -> RoundedLayer:
     is_identity = kinds == int(Activation.IDENTITY)
     masks = unit_masks(~is_identity, kinds == int(Activation.STEP), is_identity)
     width, fan_in = affine.outputs, affine.inputs
+    twins = np.zeros(width, np.int64)
     if affine.floats is not None:
         matrix, scale = _checked_floats(affine.floats)
-        return RoundedLayer(width, masks, fan_in, _dense(matrix, scale or 1), bool(scale), True)
+        return RoundedLayer(
+            width, masks, twins, fan_in, _dense(matrix, scale or 1), bool(scale), True
+        )
 
     terms = [(i, j, w) for i, row in enumerate(affine.rows) for j, w in row.items()]
     terms += [(i, fan_in, offset) for i, offset in enumerate(affine.offsets) if offset]
@@ -70,7 +74,7 @@ def round_layer(affine: AffineMap, units: bytes) -> RoundedLayer:
         matrix = np.zeros((width, fan_in + 1))
         matrix[rows, columns] = values
         weights = _dense(matrix, scale or 1)
-        return RoundedLayer(width, masks, fan_in, weights, bool(scale), bool(scale))
+        return RoundedLayer(width, masks, twins, fan_in, weights, bool(scale), bool(scale))
 
     blocks = -(-width // BLOCK)
     rows, columns = np.append(rows, blocks * BLOCK), np.append(columns, fan_in)
@@ -79,7 +83,9 @@ def round_layer(affine: AffineMap, units: bytes) -> RoundedLayer:
     weights[entries * BLOCK + rows % BLOCK] = np.append(values, scale or 1)
     starts = np.searchsorted(keys, np.arange(blocks + 2) * (fan_in + 1))
     inputs = keys % (fan_in + 1)
-    return RoundedLayer(width, masks, fan_in, weights, bool(scale), bool(scale), starts, inputs)
+    return RoundedLayer(
+        width, masks, twins, fan_in, weights, bool(scale), bool(scale), starts, inputs
+    )
 
 
 def aligned(length: int) -> FloatArray:
@@ -93,11 +99,11 @@ def address(array: NDArray[Any] | None) -> int:
     return 0 if array is None else int(array.__array_interface__["data"][0])
 
 
-def _dense(matrix: NDArray[Any], constant: int) -> FloatArray:
+def _dense(matrix: NDArray[Any], constant: int) -> NDArray[Any]:
     width, columns = matrix.shape
     full, rest = divmod(width, BLOCK)
     blocks = full + bool(rest)
-    weights = aligned((blocks + 1) * columns * BLOCK)
+    weights = aligned((blocks + 1) * columns * BLOCK * matrix.itemsize // 8).view(matrix.dtype)
     panels = weights.reshape(blocks + 1, columns, BLOCK)
     panels[:full] = matrix[: full * BLOCK].reshape(full, BLOCK, columns).transpose(0, 2, 1)
     panels[full, :, :rest] = matrix[full * BLOCK :].T
@@ -112,8 +118,10 @@ def _checked_floats(matrix: NDArray[Any]) -> tuple[NDArray[Any], int]:
         if (scaled == np.rint(scaled)).all() and abs(scaled).max() < _SMALL_WEIGHT:
             bits = int(np.bitwise_or.reduce(scaled.astype(np.int64), axis=None)) | 65536
             return scaled / (bits & -bits), 65536 // (bits & -bits)
-    if matrix.dtype == np.float32:
-        return matrix, 0
+    with np.errstate(over="ignore"):
+        singles = matrix.astype(np.float32, copy=False)
+    if singles is matrix or (singles == matrix).all():
+        return singles, 0
     return np.where(abs(np.frexp(matrix)[1]) > _EXPONENT, np.nan, matrix), 0
 
 

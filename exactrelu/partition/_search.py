@@ -1,7 +1,7 @@
 """Running the kernel over a part of the search tree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from exactrelu.network import Layer
 
 from ._chart import Chart
 from ._exact import ExactForms
-from ._fallback import Fallback
+from ._fallback import Fallback, Twins
 from ._kernel.entry import kernel
 from ._kernel.layout import FINISHED, NO_ROOM, NO_SLOT, PAUSED, UNDECIDED
 from ._memory import Capacity, Memory
@@ -49,12 +49,14 @@ class Task:
         return (self,)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Problem:
     """The layers that split a chart's domain. Searches in several threads may share one."""
 
     chart: Chart
     layers: Sequence[Layer]
+    capacity: Capacity = field(default_factory=Capacity)
+    """What the searches so far have needed."""
 
     @cached_property
     def rounded(self) -> list[RoundedLayer]:
@@ -62,7 +64,7 @@ class Problem:
         units = np.arange(chart.forms.matrix.nrows())
         masks = unit_masks(units >= chart.inputs + chart.walls, units < 0, units < chart.inputs)
         later = [round_layer(layer.affine, layer.units) for layer in self.layers]
-        return [RoundedLayer(len(units), masks), *later]
+        return [RoundedLayer(len(units), masks, np.zeros_like(units)), *later]
 
 
 class Search:
@@ -72,7 +74,8 @@ class Search:
         self.problem, self._mode = problem, mode
         self._kernel = kernel()
         self._exact = ExactForms(problem.chart.forms, problem.layers)
-        self._capacity = Capacity()
+        self._twins = Twins(problem.layers, problem.rounded[1:])
+        self._capacity = problem.capacity
         self.is_finished = False
         self._start(task)
 
@@ -80,7 +83,7 @@ class Search:
         chart = self.problem.chart
         self._task = task
         self.memory = Memory(chart, self.problem.rounded, self._mode, self._capacity)
-        self._fallback = Fallback(self.memory, self._exact)
+        self._fallback = Fallback(self.memory, self._exact, self._twins)
         self._fallback.write_forms(0, chart.forms)
         if task.sides or task.passed:
             end = chart.walls + len(task.sides)
@@ -136,7 +139,7 @@ class Search:
     def _enlarge(self, shortage: int) -> None:
         scale, facet_words = self._capacity
         old = self.memory
-        self._capacity = (
+        self._capacity = self.problem.capacity = (
             Capacity(4 * scale, facet_words)
             if shortage == NO_ROOM
             else Capacity(scale, 2 * facet_words)

@@ -167,6 +167,11 @@ def test_folded_tents():
     assert er.count_regions(tent(2, 100), er.Space(1)) == 2**100 + 2
 
 
+def test_folding_with_many_fixed_inputs():
+    network = er.compose(er.Network([([[1] + [0] * 17], [0])]), tent(2, 60))
+    assert er.count_regions(network, er.Box([(0, 1)] + [(0, 0)] * 17)) == 2**60
+
+
 def test_folded_montufar():
     assert er.count_regions(montufar(2, [4] * 30), er.Box.cube(2)) == 4**29 * 11
 
@@ -188,7 +193,11 @@ def test_folding_in_front_of_an_ordinary_network():
 @pytest.mark.parametrize("kind", ["integer", "pruned", "mixed", "zero-bias"])
 def test_images_with_their_copies_agree_with_ppl(kind, shape, seed):
     network, domain, regions = case(kind, shape, seed)
-    images, counts = [_folding._Image(domain, network.layers[0].affine)], []
+    problem = pose(network, domain)
+    if problem.chart.dimension == 0:
+        assert len(regions) == 1
+        return
+    images, counts = [_folding._first_image(problem)], []
     for start in range(network.depth - 1):
         steps = _folding._next_images(images, network.layers[start:])
         try:

@@ -97,6 +97,17 @@ def test_generic_arrangements_meet_zaslavskys_formula(units, inputs):
     assert er.count_regions(shallow(*forms.tolist())) == expected
 
 
+@pytest.mark.parametrize("number", [float, Fraction])
+def test_twin_units_add_no_regions(number):
+    forms = np.random.default_rng(0).normal(size=(70, 3)).tolist()
+    twins = [[scale * number(a) for a in form] for scale in (1, -1, 4) for form in forms]
+    near = [[*twins[0][:2], number(np.nextafter(forms[0][2], 9))]]
+    rows = np.array(twins + near)
+    network = er.Network([(rows[:, :2], rows[:, 2]), ([[1] * len(rows)], [0])])
+    assert er.count_regions(network) == 1 + 70 + comb(70, 2) + 70
+    assert sum(1 for _ in er.regions(network)) == 1 + 70 + comb(70, 2) + 70
+
+
 def test_a_ten_dimensional_cube():
     axes = np.eye(10, 11).tolist()
     # The last unit splits every orthant but the two on its normal.

@@ -64,6 +64,13 @@ def test_an_end_that_a_step_jumps_away_from():
     assert (found.upper, found.upper_at, found.upper_is_attained) == (1, (0,), False)
 
 
+def test_an_end_that_is_approached_first_and_attained_later():
+    units = ["step", "relu", "relu", "relu"]
+    network = er.Network([([[1]] * 4, [1, 1, 0, -1], units), ([[5, -1, 2, -2]], [-5])])
+    (found,) = er.output_range(network, er.Box([(-2, 2)]))
+    assert (found.upper, found.upper_is_attained, network(found.upper_at)) == (0, True, (0,))
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_step_networks_stay_in_their_range_on_a_lattice(seed):
     network = network_of(layers_of("mixed", 2, np.random.default_rng(seed)))

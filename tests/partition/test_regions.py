@@ -1,11 +1,12 @@
 from fractions import Fraction
 from math import factorial
 
+import numpy as np
 import pytest
 
 import exactrelu as er
 from tests import oracle
-from tests.random_networks import KINDS, SHAPES, case
+from tests.random_networks import KINDS, SHAPES, case, network_of
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,9 @@ def test_regions_agree_with_ppl(kind, shape, seed):
         assert len(region.inequalities) == sum(
             1 + c.is_equality() for c in cell.minimized_constraints() if any(c.coefficients())
         )
+        for facet, (normal, offset) in zip(region.facets, region.inequalities, strict=False):
+            heights = [sum(a * x for a, x in zip(normal, v, strict=True)) for v in region.vertices]
+            assert facet.vertices == tuple(i for i, h in enumerate(heights) if h == offset)
         rows = forms[:-1] * Fraction(1, forms[-1][-1])
         assert region.affine == er.AffineMap(rows[:, :-1], rows[:, -1])
         inside = zip(network.hidden, network.trace(region.interior_point), strict=False)
@@ -66,13 +70,35 @@ def test_regions_are_lazy():
     assert first.share == Fraction(1, 2**100)
 
 
-def test_splits_spell_the_tree():
-    network = er.Network([([[1], [1], [1]], [0, -5, "-1/2"]), ([[1, 1, 1]], [0])])
-    assert [region.splits for region in er.regions(network, er.Box([(-1, 1)]))] == [
-        ((0, 0, False),),
-        ((0, 0, True), (0, 2, False)),
-        ((0, 0, True), (0, 2, True)),
+def test_facets_name_their_units():
+    network = er.Network([([[1], [1]], [5, 0]), ([[0, 1]], [-1]), ([[1]], [0])])
+    left, middle, _ = er.regions(network, er.Box([(-2, 2)]))
+    assert [facet.layer for facet in left.facets] == [None, 0]
+    assert [
+        (f.layer, f.unit, f.is_active, middle.vertices[f.vertices[0]]) for f in middle.facets
+    ] == [
+        (0, 1, True, (0,)),
+        (1, 0, False, (1,)),
     ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wide_sparse_layers_agree_with_ppl(seed):
+    rng = np.random.default_rng(seed)
+    layers = []
+    for inputs, width in [(1, 8), (8, 260), (260, 260), (260, 1)]:
+        weights = np.zeros((width, inputs), object)
+        for row in weights:
+            row[rng.integers(inputs, size=2)] = [
+                Fraction(int(k), 7**9) for k in rng.integers(-3, 4, 2)
+            ]
+        biases = [Fraction(int(k), 7**9) * (inputs == 1) for k in rng.integers(-1, 2, width)]
+        layers.append(
+            (weights, biases, "".join(rng.choice(list("rrrsi" if width > 1 else "i"), width)))
+        )
+    expected = {p: cell for p, cell, _ in oracle.regions(layers, oracle.box([(-1, 1)]))}
+    found = er.regions(network_of(layers), er.Box([(-1, 1)]))
+    assert {r.pattern: oracle.generated(r.vertices, r.rays) for r in found} == expected
 
 
 def test_bad_domains_are_refused_before_iteration():

@@ -68,7 +68,7 @@ def count(
                     timeout=timeout,
                     progress=advance,
                 )
-            results.append(_describe(found, network, domain, merge, certificate))
+            results.append(_describe(found, network, domain, merge, certificate, workers))
     summary = results[0] if len(results) == 1 else _sum(results)
     if as_json:
         print_json({"counted": "activation regions", **summary})
@@ -106,6 +106,7 @@ def _describe(
     domain: "Domain",
     merge: bool,
     certificate: Path | None,
+    workers: int | None,
 ) -> dict[str, Any]:
     """The result for one domain, with the extras that only a finished count can have."""
     result = {
@@ -120,8 +121,8 @@ def _describe(
     if certificate and found.is_complete:
         from exactrelu.checking.certificates import write_certificate
 
-        with progress("writing the certificate"):
-            write_certificate(network, domain, certificate)
+        with progress("regions certified", found.regions) as advance:
+            write_certificate(network, domain, certificate, workers=workers, progress=advance)
         note(f"wrote the certificate to {certificate}")
     return result
 

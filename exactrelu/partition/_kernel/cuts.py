@@ -40,6 +40,10 @@ from .points import (
 _LOOSE = 2.0**-20
 """A radius past which a point is derived afresh before others are built on it. Speed only."""
 
+_MANY_CORNERS = 400
+"""Past this, hashing finds a slice's edges sooner than comparing all pairs."""
+
+_SCRAMBLE = 0x1E3779B97F4A7C15
 _LOW = (1 << 32) - 1
 
 
@@ -177,6 +181,7 @@ def _slice(space: Workspace, cell: Cell, frame: Frame, unit: int, slot: int, fac
     _inherit_open_units(face, cell, frame, unit)
     face.edge_count, face.lines, face.pool_top = -1, cell.lines, cell.pool_top
 
+    unknown = _without_twins(space, frame, unit, face.open_units)
     slack, norm = copy_form(space, frame, unit, space.plane)
     for index in range(crossings):
         a, b = cut_edges[index] >> 32, cut_edges[index] & _LOW
@@ -185,7 +190,7 @@ def _slice(space: Workspace, cell: Cell, frame: Frame, unit: int, slot: int, fac
             derive(space, cell, b)
         point = face.points[index] = _new_point(space, face, cell.frame)
         interpolate(space, points[a], points[b], point, slack, norm)
-        _inherit_signs(space, frame, points[a], points[b], point, face.open_units)
+        _inherit_signs(space, frame, points[a], points[b], point, unknown)
     for word in range(space.facet_words):
         old = ints_from(cell.incidence, word * cell.corners)
         new = ints_from(face.incidence, word * corners)
@@ -199,6 +204,21 @@ def _slice(space: Workspace, cell: Cell, frame: Frame, unit: int, slot: int, fac
                 face.points[place], new[place] = points[corner], old[corner] | bit
                 place += 1
     return crossings
+
+
+@inlined
+def _without_twins(space: Workspace, frame: Frame, unit: int, units: Ints) -> Ints:
+    """The units that are not known to vanish with this one."""
+    label = frame.twins[unit]
+    if label == 0:
+        return units
+    for word in range(frame.words):
+        space.chosen[word] = left = units[word]
+        while left:
+            bit = lowest_bit(left)
+            left &= left - 1
+            space.chosen[word] ^= int(frame.twins[64 * word + bit] == label) << bit
+    return space.chosen
 
 
 @inlined
@@ -225,6 +245,8 @@ def _link(space: Workspace, cell: Cell) -> bool:
     The ends of an edge share d − 1 facets. That is enough if either end lies on only d.
     """
     corners, incidence, words = cell.corners, cell.incidence, space.facet_words
+    if corners > _MANY_CORNERS and words == 1 and _is_simple(space, cell):
+        return _link_by_hashing(space, cell)
     edges = ints_from(space.arena, cell.arena_top)
     enough = splat(space.dimension - 1.0)
     count = 0
@@ -244,6 +266,54 @@ def _link(space: Workspace, cell: Cell) -> bool:
                 edges[count] = a << 32 | b
                 count += is_simple or _is_edge(space, cell, a, b)
     space.effort += corners * corners >> 4
+    cell.edges, cell.edge_count = edges, count
+    cell.arena_top += count
+    return True
+
+
+@inlined
+def _is_simple(space: Workspace, cell: Cell) -> bool:
+    most = 0
+    for corner in range(cell.corners):
+        most = max(most, popcount(cell.incidence[corner]))
+    return most == space.dimension
+
+
+@compiled
+def _link_by_hashing(space: Workspace, cell: Cell) -> bool:
+    """`_link` in linear time, if every corner lies on only d facets.
+
+    Leaving out one facet of a corner names an edge, and the edge's other end has the same name.
+    """
+    incidence = cell.incidence
+    everywhere = -1
+    for corner in range(cell.corners):
+        everywhere &= incidence[corner]
+    most = cell.corners * (space.dimension - popcount(everywhere)) // 2
+    bits = 4
+    while 1 << bits < 3 * most:
+        bits += 1
+    if cell.arena_top + most + (1 << bits) > space.arena_size:
+        return False
+    edges = ints_from(space.arena, cell.arena_top)
+    table = ints_from(edges, most)
+    for place in range(1 << bits):
+        table[place] = -1
+    count = 0
+    for corner in range(cell.corners):
+        left = incidence[corner] & ~everywhere
+        while left:
+            name = incidence[corner] ^ (left & -left)
+            left &= left - 1
+            place = (name * _SCRAMBLE >> (64 - bits)) & ((1 << bits) - 1)
+            while table[place] >= 0 and name & ~incidence[table[place]]:
+                place = (place + 1) & ((1 << bits) - 1)
+            if table[place] < 0 or table[place] == corner:
+                table[place] = corner
+            else:
+                edges[count] = corner << 32 | table[place]
+                count += 1
+    space.effort += count
     cell.edges, cell.edge_count = edges, count
     cell.arena_top += count
     return True

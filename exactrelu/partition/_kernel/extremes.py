@@ -6,7 +6,7 @@ cell that has been written out. A cell that is certain not to pass them is of no
 
 from math import inf
 
-from .forms import SAFE, UNIT, compose, form_offset
+from .forms import FLOOR, SAFE, UNIT, compose, form_offset
 from .layout import BLOCK, Cell, Frame, Workspace, frame_at
 from .machine import (
     LANES,
@@ -42,7 +42,9 @@ def _enclose(space: Workspace, outputs: Frame, group: int, point: int) -> tuple[
         return splat(0.0), splat(inf)
     centre = values * splat(1 / one)
     spread = fma(magnitude(centre), splat(one_error + 8 * UNIT * one), errors)
-    return centre, spread * splat(SAFE / (one - one_error))
+    # After a jump a record may be only a limit, so a tie with it must not be certain.
+    least = splat(0.0 if space.is_continuous else FLOOR)
+    return centre, fma(spread, splat(SAFE / (one - one_error)), least)
 
 
 @compiled
@@ -61,7 +63,7 @@ def may_break_a_record(space: Workspace, cell: Cell, outputs: Frame) -> bool:
 
 @compiled
 def write_reaches(space: Workspace, cell: Cell, outputs: Frame, target: Floats) -> None:
-    """Raise the records, and write upper bounds on −y and y at each corner, laid out as they are."""
+    """Raise the records, and write upper bounds on −y and y at each corner in their layout."""
     for corner in range(cell.corners):
         for group in range(2 * outputs.blocks):
             centre, radius = _enclose(space, outputs, group, cell.points[corner])

@@ -23,6 +23,7 @@ from .machine import (
     LANES,
     Floats,
     Ints,
+    Lanes,
     at_least,
     compiled,
     floats_from,
@@ -30,6 +31,7 @@ from .machine import (
     fused,
     inlined,
     load,
+    load_singles,
     lowest_bit,
     magnitude,
     smaller,
@@ -84,14 +86,18 @@ def compose_sharply(space: Workspace, source: Frame, target: Frame) -> None:
     slack_column = space.columns * LANES
     count = 0
     for block in range(target.blocks + 1):
-        weights, count = _gather(space, source, target, block, 1, count)
+        panel, count = _gather(space, source, target, block, 1, count)
         for half in range(2):
             result = floats_from(target.forms, (2 * block + half) * space.group_stride)
             error = splat(0.0)
             for column in range(LANES, (space.dimension + 2) * LANES, LANES):
                 high = low = splat(0.0)
                 for term in range(count):
-                    weight = load(weights, space.weight_offsets[term] + half * LANES)
+                    weight = _weights(
+                        target.weights,
+                        target.is_single,
+                        panel + space.weight_offsets[term] + half * LANES,
+                    )
                     form = floats_from(source.forms, space.source_offsets[term])
                     product = weight * splat(form[column])
                     lost = fused(weight, splat(form[column]), splat(0.0) - product)
@@ -147,12 +153,13 @@ def _add_chosen(
     """Add the chosen units' terms to ``start`` or, if this is the first part, to the biases."""
     count = 0
     for block in range(target.blocks + 1):
-        weights, count = _gather(space, source, target, block, is_first, count)
+        panel, count = _gather(space, source, target, block, is_first, count)
         for column in range(0, space.columns, 4):
             at = 2 * block * space.group_stride + column * LANES
             _add_tile(
                 space,
-                weights,
+                target,
+                panel,
                 floats_from(source.forms, column * LANES),
                 count,
                 floats_from(start, at),
@@ -166,15 +173,17 @@ def _add_chosen(
 @inlined
 def _gather(
     space: Workspace, source: Frame, target: Frame, block: int, bias: int, count: int
-) -> tuple[Floats, int]:
-    """List a block's terms, given the count for the block before. Dense blocks share a list."""
+) -> tuple[int, int]:
+    """List a block's terms, and return where its weights start and how many terms it has.
+
+    Dense blocks share one list, whose length comes back in as ``count``.
+    """
     if target.is_sparse:
-        return target.weights, _gather_sparse(space, source, target, block, bias)
+        return 0, _gather_sparse(space, source, target, block, bias)
     if block == 0:
         count = _gather_dense(space, source, target, bias)
-    weights = floats_from(target.weights, block * (target.fan_in + 1) * BLOCK)
     # The constant depends on the constant alone, which is listed first.
-    return weights, bias if block == target.blocks else count
+    return block * (target.fan_in + 1) * BLOCK, bias if block == target.blocks else count
 
 
 @inlined
@@ -215,9 +224,15 @@ def _gather_sparse(space: Workspace, source: Frame, target: Frame, block: int, b
 
 
 @inlined
+def _weights(weights: Floats, is_single: int, offset: int) -> Lanes:
+    return load_singles(weights, offset) if is_single else load(weights, offset)
+
+
+@inlined
 def _add_tile(
     space: Workspace,
-    weights: Floats,
+    target: Frame,
+    panel: int,
     forms: Floats,
     count: int,
     start: Floats,
@@ -234,14 +249,18 @@ def _add_tile(
         b2, b3 = load(start, far + 16), load(start, far + 24)
     source_offsets: Ints = space.source_offsets
     weight_offsets: Ints = space.weight_offsets
+    weights, is_single = target.weights, target.is_single
+    is_full = column + 2 <= space.dimension
     for term in range(count):
         form = floats_from(forms, source_offsets[term])
-        a, b = load(weights, weight_offsets[term]), load(weights, weight_offsets[term] + LANES)
-        c0, c1, c2, c3 = splat(form[0]), splat(form[8]), splat(form[16]), splat(form[24])
+        a = _weights(weights, is_single, panel + weight_offsets[term])
+        b = _weights(weights, is_single, panel + weight_offsets[term] + LANES)
+        c0, c1, c2 = splat(form[0]), splat(form[8]), splat(form[16])
         a0 = fma(a if column else magnitude(a), c0, a0)
         b0 = fma(b if column else magnitude(b), c0, b0)
-        a1, a2, a3 = fma(a, c1, a1), fma(a, c2, a2), fma(a, c3, a3)
-        b1, b2, b3 = fma(b, c1, b1), fma(b, c2, b2), fma(b, c3, b3)
+        a1, a2, b1, b2 = fma(a, c1, a1), fma(a, c2, a2), fma(b, c1, b1), fma(b, c2, b2)
+        if is_full:
+            a3, b3 = fma(a, splat(form[24]), a3), fma(b, splat(form[24]), b3)
     store(result, 0, a0)
     store(result, 8, a1)
     store(result, 16, a2)

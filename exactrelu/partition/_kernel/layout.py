@@ -33,10 +33,14 @@ class Frame(Struct):
     switching: Ints
     steps: Ints
     identities: Ints
+    twins: Ints
+    """Units with the same nonzero label are known to be multiples of each other."""
 
     fan_in: int
     weights: Floats
     """[entry][BLOCK]. A dense block has an entry for each input and then for the constant."""
+    is_single: int
+    """Whether the weights are stored as float32, which halves the traffic to memory."""
     is_sparse: int
     block_entries: Ints
     """If sparse: where each block's entries start."""

@@ -136,7 +136,7 @@ def _is_facet(space: Workspace, cell: Cell, slot: int) -> bool:
 
 @compiled
 def _probe(space: Workspace, outputs: Frame) -> tuple[float, float]:
-    """Enclose one fixed mix of the affine map's coefficients: equal maps give overlapping results."""
+    """Enclose one fixed mix of the affine map's coefficients, so that most maps are told apart."""
     slack_column = space.columns * LANES
     terms = outputs.width * (space.dimension + 1)
     mix = error = 0.0

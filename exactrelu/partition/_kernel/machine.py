@@ -151,6 +151,15 @@ def _lane_popcounts(builder: Any, pointer: Any, index: Any, mask: Any) -> Any:
     return builder.sitofp(counts, _VECTOR)
 
 
+def _widening_load(builder: Any, pointer: Any, index: Any) -> Any:
+    kind = ir.VectorType(ir.FloatType(), LANES)
+    singles = builder.bitcast(pointer, ir.FloatType().as_pointer())
+    narrow = builder.load(_vector_at(builder, singles, index, kind), typ=kind, align=4)
+    return builder.fpext(narrow, _VECTOR)
+
+
+load_singles: Callable[[Floats, int], Lanes] = _instruction(Lanes, Floats, int)(_widening_load)
+"""Like `load`, from memory that holds float32."""
 load: Callable[[Floats, int], Lanes] = _instruction(Lanes, Floats, int)(
     lambda b, pointer, i: b.load(_vector_at(b, pointer, i, _VECTOR), typ=_VECTOR, align=8)
 )

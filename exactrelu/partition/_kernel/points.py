@@ -83,6 +83,7 @@ def filter_signs(space: Workspace, frame: Frame, point: int, word: int, units: i
 def copy_form(space: Workspace, frame: Frame, unit: int, row: Floats) -> tuple[float, float]:
     """Copy a unit's coefficients into a row, and return its slack and norm."""
     form = floats_from(frame.forms, form_offset(space, unit))
+    store(row, space.coordinate_stride - LANES, splat(0.0))  # The padding may hold an old NaN.
     for k in range(space.dimension + 1):
         row[k] = form[(k + 1) * LANES]
     return form[space.columns * LANES], form[(space.columns + 1) * LANES]
@@ -149,7 +150,7 @@ def shift_along(space: Workspace, a: int, line: int, point: int, slack: float) -
 @compiled
 def combine_integers(space: Workspace, a: int, x: float, b: int, y: float, point: int) -> bool:
     """Set a point to xa + yb in lowest terms, if that is exact and small."""
-    if abs(x) * space.size[a] + abs(y) * space.size[b] > 2.0**52:
+    if not abs(x) * space.size[a] + abs(y) * space.size[b] <= 2.0**52:
         return False
     first, second = coordinates_of(space, a), coordinates_of(space, b)
     vertex = coordinates_of(space, point)
