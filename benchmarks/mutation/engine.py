@@ -26,7 +26,7 @@ MUTANTS = [
         ("(scaled == np.rint(scaled)).all() and ", ""),
         (" and abs(scaled).max() < _SMALL_WEIGHT", ""),
         (" if max(map(abs, weights), default=0) * scale <= _SMALL_WEIGHT else 0", ""),
-        ("bool(scale), True)", "True, True)"),
+        ("scale or 1), bool(scale), True", "scale or 1), True, True"),
         ("weights, bool(scale), bool(scale))", "weights, bool(scale), True)"),
         ("bool(scale), bool(scale), starts", "bool(scale), True, starts"),
         ("bool(scale), bool(scale), starts", "True, bool(scale), starts"),
@@ -46,14 +46,14 @@ MUTANTS = [
         ("is_integral = size <= SMALL", "is_integral = size <= SMALL**2"),
         ("else 2 * EVALUATION", "else EVALUATION"),
         ("size if is_integral else 1", "1"),
-        ("0 if value > 0 else bit", "0 if value >= 0 else bit"),
-        ("0 if value < 0 else bit", "0 if value <= 0 else bit"),
-        ("-a if side == NEGATIVE else a", "a"),
+        ("(value <= 0) << unit", "(value < 0) << unit"),
+        ("(value >= 0) << unit", "(value > 0) << unit"),
+        ("[-a for a in row] if side == NEGATIVE else row", "row"),
         ("in path if slot >= 0}", "in path[::-1] if slot >= 0}"),
     ),
     *in_file(
         "_exact.py",
-        ("if self._units[unit] == Activation.STEP:", "if False:"),
+        ("if self._units[unit] == _STEP:", "if False:"),
         ("corner if sign > 0 else", "corner if sign else"),
     ),
     *in_file(
@@ -75,7 +75,7 @@ MUTANTS = [
         ("(mixed + drift + 2 * EVALUATION)", "(mixed + 2 * EVALUATION)"),
         ("(largest(lengths) + radius_a + radius_b)", "largest(lengths)"),
         (" if margin > 0 else inf", ""),
-        ("> 2.0**52", "> 2.0**62"),
+        ("<= 2.0**52", "<= 2.0**62"),
         ("return size <= SMALL", "return True"),
         ("(carried + UNIT * total(sizes))", "(UNIT * total(sizes))"),
         ("(worst / (1 - worst) + 2 * EVALUATION)", "(2 * EVALUATION)"),
@@ -86,6 +86,15 @@ MUTANTS = [
         ("one_error + 8 * UNIT * one), errors)", "0.0), errors)"),
         ("form[0] += _deepest(space, cell, form) * SAFE", "form[0] += 0.0"),
     ),
+    *in_file(
+        "_fallback.py", ("if first and all(ratio == first for ratio in ratios):", "if first:")
+    ),
+    *in_file(
+        "_exact.py",
+        ("self._constant if kind == _STEP else", "self._constant if False else"),
+        ("if shared < len(patterns):", "if len(self._patterns) < len(patterns):"),
+    ),
+    *in_file("_rounded.py", ("(singles == matrix).all()", "np.allclose(singles, matrix)")),
 ]
 
 if __name__ == "__main__":

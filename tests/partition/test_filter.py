@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_mat
 
 import exactrelu as er
 from exactrelu.partition import _search
-from exactrelu.partition._cells import read_cells
+from exactrelu.partition._cells import list_cells, read_cells
 from exactrelu.partition._kernel.entry import kernel
 from exactrelu.partition._kernel.layout import COUNT, EXTREMES, LIST, NEGATIVE, ON, PAUSED, WITHOUT
 from exactrelu.partition._problem import pose
@@ -380,6 +380,34 @@ def integers_then_floats(rng, inputs):
     return stacked([first, second])
 
 
+def integers_then_fractions(rng, inputs):
+    """Exact forms, under weights whose roundings are all that their sum would show."""
+    first, second = whole(rng, 3, inputs, 2, 3)
+    first[:, 0] += 4
+    large = Fraction(2**56, 3)
+    second = np.column_stack([second[:, 0] + large, [-large] * 3, second[:, 1:]])
+    return [*stacked([first[[0, 0, 1]]], "i")[:-1], *stacked([second])]
+
+
+def near_twins(rng, inputs):
+    """Multiples of a unit, and others that agree with it on a part of the domain or nearly."""
+    first, second = gaussian(rng, inputs, 2, 5)
+    first[:, 1:-1] *= [[0], [1]]
+    first[0, -1] = 0
+    second[:] = second[0]
+    second[:, 2] = 0
+    second[1:] *= [[-2, -2, 0], [1, 3, 0], [0.5, 0.5, 0], [-1, -1 - 2.0**-50, 0]]
+    return stacked([first, second], "rri")
+
+
+def convolution(rng, inputs):
+    """A layer so wide and sparse that exact forms are found one by one."""
+    first, last = whole(rng, 9, inputs, 3)[0] * Fraction(1, 3**20), whole(rng, 2, 256, 2)[0]
+    second = np.zeros((256, 301), object)
+    second[range(256), range(256)], second[range(256), range(1, 257)] = Fraction(1, 7), -1
+    return stacked([first[np.arange(300) % 3], second, last], "rrs")
+
+
 def with_gap(build, bits):
     return lambda rng, inputs: build(rng, inputs, bits)
 
@@ -397,9 +425,23 @@ FAMILIES = {
     **{f"integers-{bits}": integers(2**bits) for bits in (1, 7, 12, 24, 60)},
     **{
         build.__name__: build
-        for build in (ragged, deep, deep_folds, wide, long_sum, sparse, fractions, steps)
+        for build in (
+            ragged,
+            deep,
+            deep_folds,
+            wide,
+            long_sum,
+            sparse,
+            convolution,
+            fractions,
+            steps,
+            steps_in_floats,
+            absorbing,
+            integers_then_floats,
+            integers_then_fractions,
+            near_twins,
+        )
     },
-    **{build.__name__: build for build in (steps_in_floats, absorbing, integers_then_floats)},
 }
 
 
@@ -423,7 +465,7 @@ SETTINGS += [("wedge", 2, LIST)]
 def test_every_bound_holds_at_every_step(family):
     seen = Counter()
     for seed, (shape, inputs, mode) in enumerate(SETTINGS):
-        if family in ("wide", "sparse") and shape != "cube":
+        if family in ("wide", "sparse", "convolution") and shape != "cube":
             continue
         layers = FAMILIES[family](np.random.default_rng([seed, *family.encode()]), inputs)
         domain, polyhedron = domain_of(shape, inputs)
@@ -451,6 +493,16 @@ def test_bounds_hold_in_many_dimensions(shape, inputs):
     domain, polyhedron = domain_of(shape, inputs)
     lockstep = Lockstep(pose(network_of(layers), domain), COUNT)
     assert lockstep.run() == sum(1 for _ in oracle.regions(layers, polyhedron))
+
+
+def test_cells_with_hundreds_of_corners_keep_them_all():
+    (forms,) = whole(np.random.default_rng(0), 999, 9, 3)
+    layers = stacked([forms])
+    domain, polyhedron = domain_of("cube", 9)
+    cells = list_cells(pose(network_of(layers), domain))
+    assert sorted(len(cell.incidence) for cell in cells) == sorted(
+        len(cell.minimized_generators()) for _, cell, _ in oracle.regions(layers, polyhedron)
+    )
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -503,3 +555,12 @@ def test_rounded_weights_are_what_the_kernel_assumes(weight, storage):
     if isfinite(rounded):
         assert abs(exact(rounded) - true) <= (0 if layer.is_exact else UNIT * abs(true))
         assert not true or 2.0**-300 <= abs(rounded) <= 2.0**300
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_cell_that_ties_with_a_mere_limit_is_not_dropped(sign):
+    # The output tends to 0 as sign·x falls to −1, where it jumps to −5, and is 0 at sign·x = 1.
+    hidden = [[sign]] * 4, [1, 1, 0, -1], ["step", "relu", "relu", "relu"]
+    network = er.Network([hidden, ([[5, -1, 2, -2]], [-5])])
+    (found,) = er.output_range(network, er.Box([(-2, 2)]))
+    assert (found.upper, found.upper_is_attained) == (0, True)
