@@ -36,6 +36,7 @@ statement = Statement(
     not_established="The size formula is checked on the listed instances, not for all of them.",
 )
 
+LISTED = Grid.rows("degree radius", [(3, Fraction(1)), (4, Fraction(2))])
 LISTED_NODES = 250
 
 n, M, m, u = sympy.symbols("n M m u", positive=True)
@@ -46,7 +47,7 @@ n, M, m, u = sympy.symbols("n M m u", positive=True)
     "A network of size polynomial in n, ln M and ln(1/ε) is within ε of every power up to xⁿ.",
     {"error": eps >= E, "size": Eq(N, n + 2 + (n - 1) * (5 * m - 1) + m * n * (n - 1) / 2)},
     where={m: ceiling(log((n - 1) * M**n / eps, 4))},
-    over=Grid(n=[2, 4, 8], M=[1, 3], eps=shared.ACCURACIES),
+    over=Grid(n=[2, 4, 8], M=[Fraction(1), Fraction(3)], eps=shared.ACCURACIES),
     thorough=Grid(n=[3, 16, 64], M=[Fraction(3, 2), 100], eps=shared.MORE_ACCURACIES),
 )
 def certified(n: int, M: Fraction, eps: Fraction) -> Case | None:
@@ -96,7 +97,7 @@ def largest_error(network: er.Network, power: int) -> er.Enclosure:
     "sharpened",
     "At ε = 1/10 the true largest error, from the network's exact pieces, is under the bound.",
     Le(E, BOUND),
-    over=Grid.rows("degree radius", [(3, 1), (4, 2)]),
+    over=LISTED,
     thorough=Grid(degree=[3, 5], radius=[1, Fraction(3, 2)]),
 )
 def true_error(degree: int, radius: Fraction) -> Iterator[Case]:
@@ -124,7 +125,7 @@ def area(power: int, *line: Fraction) -> mpmath.mpf:
     "printed",
     "At ε = 1/10 the mean error of the highest power is at most ε; cross-checked by mpmath.",
     Le(MEAN, Rational(1, 10)),
-    over=Grid.rows("degree radius", [(3, 1), (4, 2)]),
+    over=LISTED,
 )
 def mean_error(degree: int, radius: Fraction) -> Case:
     built = small(degree, radius)

@@ -33,6 +33,10 @@ def test_the_largest_and_the_mean_error_of_a_power():
     assert float(mean) == pytest.approx(sum(errors) / len(errors), rel=1e-3)
 
 
+def test_the_radius_of_the_powers_need_not_be_whole():
+    assert check("theorem-5", settings={"M": F(3, 2), "radius": F(1, 2)}).verdict == "verified"
+
+
 def test_a_chord_is_furthest_from_a_power_between_its_ends():
     for side in (-1, 1):
         chord = er.Network([([[1]] * 4, [0] * 4)], domain=er.Box([sorted((0, side))]))

@@ -183,6 +183,41 @@ def test_a_kink_between_the_knots_of_a_block_fails():
         _ = replace(_polylines.tent(), block=spiked).contract
 
 
+@pytest.mark.parametrize("ends", [(-NUDGE, 1), (0, 1 + NUDGE)])
+def test_a_range_that_is_left_at_either_end_fails(ends):
+    circuit = circuits.Circuit(ends)
+    with pytest.raises(CertificateError, match="must stay in"):
+        circuit.tent(*circuit.inputs)
+
+
+def test_a_bound_must_cover_every_output():
+    built = circuits.powers(3, 1, "1e-3")
+    with pytest.raises(CertificateError, match="a larger error"):
+        Certified(built.source, built.error_bound / 2, "largest error", "paper")
+
+
+def test_clenshaw_ranges_leave_room_for_the_products_errors():
+    # For T_0 + T_1 + T_2 + T_3, the last product's factor is U_0 + U_1 + U_2, which reaches 6.
+    netlist = circuits.polynomial([0, -2, 2, 4], (-1, 1), "1e-3").source.gates[0].gadget
+    first, last = netlist.gates
+
+    def with_room(size):
+        gadget = _products.product(fmpq(1), size, 9, last.gadget.domain[2])
+        return replace(netlist, gates=(first, last._replace(gadget=gadget)))
+
+    assert with_room(fmpq(601, 100)).contract
+    with pytest.raises(CertificateError, match="must stay in"):
+        _ = with_room(fmpq(6)).contract
+
+
+def test_a_bisection_that_alters_its_lower_end_fails():
+    search = circuits.uniform_to_normal("0.1").source
+    *earlier, update = search.gates
+    clamped = update._replace(gadget=_polylines.clamp(UNIT))
+    with pytest.raises(CertificateError, match="does not halve"):
+        _ = replace(search, gates=(*earlier, clamped)).contract
+
+
 def test_a_written_network_is_checked_weight_by_weight(tmp_path):
     built = circuits.normal_cdf("0.1")
     er.save(built.network(), tmp_path / "cdf.json")

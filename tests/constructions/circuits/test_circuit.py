@@ -119,6 +119,7 @@ def test_random_circuits_keep_every_wire_within_its_range_and_error(seed):
         (lambda c, x, _: c.square(x, depth=30), lambda x: x * x),
         (lambda c, x, y: c.product(x, y, depth=30), lambda x: 5 * x),
         (lambda c, x, y: c.product(y, x, depth=30), lambda x: 5 * x),
+        (lambda c, x, _: c.product(x, x, depth=30), lambda x: x * x),
         (lambda c, x, _: c.ramp(x - 2 + F(1, 9), "1/9"), lambda x: 9 * (x - 2) + 1),
         (lambda c, x, _: c.tent(x / 2), lambda x: 2 - x),
         (lambda c, x, _: c.polynomial(x, [0, 0, 0, 0, 1], error="1e-15"), lambda x: x**4),

@@ -164,6 +164,20 @@ def test_a_series_stays_within_its_remainder(expand, function, error):
     assert largest <= real(fraction(series.remainder)) <= min(float(error), 3 * largest)
 
 
+def test_rounded_coefficients_are_charged():
+    # On so short an interval, rounding costs more than the terms that are left out.
+    series = _series.normal_cdf_series(fmpq(1, 1000), fmpq(1, 10**4))
+    value = real(fraction(sum(series.coefficients)))
+    assert 1e-9 < abs(value - mp.ncdf(mp.mpf("1e-3"))) <= real(fraction(series.remainder))
+
+
+def test_the_approximant_of_a_search_is_charged():
+    built = circuits.normal_quantile("1e-2")
+    b, rounds = real(built.parameters["radius"]), built.parameters["rounds"]
+    moved = real(built.parts["cdf"].error_bound) / mp.npdf(b)
+    assert real(built.error_bound) >= b / 2**rounds + moved
+
+
 @pytest.mark.parametrize("method", ["paper", "clenshaw"])
 def test_the_tails_are_charged(method):
     cdf, generator = circuits.normal_cdf("1e-3", method), circuits.uniform_to_normal("1e-3", method)

@@ -43,6 +43,10 @@ def test_ramps_change_nothing_off_the_bad_set():
     assert bad_share(network, "1/100") == F(1, 50)
 
 
+def test_the_bad_share_is_strictly_below_zeta():
+    assert remove_steps(THRESHOLD, bad_share(THRESHOLD, "1/2", UNIT), UNIT).bad_share < F(1, 6)
+
+
 def test_ramps_narrow_until_they_pass_a_plateau():
     ramped = remove_steps(PLATEAU, "1/10", UNIT)
     assert ramped.width <= F(1, 1000)

@@ -9,7 +9,7 @@ import exactrelu as er
 from exactrelu.arithmetic import fraction, rational
 from exactrelu.constructions.circuits import CertificateError
 from exactrelu.constructions.generators import dice_error, shallow_normal, uniform_to_normal
-from exactrelu.constructions.generators._cramer import cramer_distance
+from exactrelu.constructions.generators._cramer import _mean_gap_to_normal, cramer_distance
 from exactrelu.constructions.generators._dice import Dice
 
 LOPSIDED = Dice(fmpq(4, 5), tuple(fmpq(k, 16) for k in (1, 3, 7, 4, 1)), (3, 2), fmpq(1, 2**30))
@@ -82,6 +82,11 @@ def test_wide_ramps_are_charged_to_the_bound():
     sharp = Dice.read(uniform_to_normal("1e-3", "dice").network())
     blunt = Dice(sharp.spacing, sharp.weights, sharp.flips, fmpq(1, 256)).network()
     assert dice_error(sharp.network()) < distance(blunt).lower <= dice_error(blunt)
+
+
+@pytest.mark.parametrize("terms", [2, 5, 10])
+def test_a_series_cut_short_still_encloses_the_mean_gap(terms):
+    assert _mean_gap_to_normal(LOPSIDED, terms).contains(_mean_gap_to_normal(LOPSIDED, 60))
 
 
 def test_the_tails_beyond_narrow_dice_are_charged():

@@ -178,6 +178,15 @@ def test_a_chord_that_is_wrong_only_between_its_ends(name, cell):
     assert largest <= real(found.upper) <= 1.03 * largest
 
 
+def test_the_remainder_of_the_radius_sums_all_of_cauchys_estimates():
+    # The cell [0.4, 0.6] is 1/10 to each side, in a disc of radius 15/32.
+    circle = (0.5 + mpmath.expjpi(t) * 15 / 32 for t in mpmath.linspace(0, 1, 33))
+    largest = max(abs(mpmath.sqrt(-2 * mpmath.log(x))) for x in circle)
+    total = mpmath.nsum(lambda n: largest * (mpmath.mpf(16) / 75) ** n, [3, mpmath.inf])
+    remainder = _expansions.RADIUS.remainder(fmpq(2, 5), fmpq(3, 5), 3)
+    assert float(remainder) == pytest.approx(float(total))
+
+
 def test_a_table_is_charged_its_remainder():
     # One cell, on which the table is exactly the cosine's tangent at 1/4.
     start, stop = fmpq(1, 8), fmpq(3, 8)
