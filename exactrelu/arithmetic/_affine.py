@@ -232,4 +232,4 @@ def _float_integers(floats: NDArray[np.floating[Any]]) -> tuple[fmpz_mat, fmpz]:
     else:
         odd_parts = (mantissas >> trailing_zeros).astype(object)
         entries = (odd_parts << (lowest_bits + shift).astype(object)).tolist()
-    return fmpz_mat(*floats.shape, entries), fmpz(2) ** shift
+    return fmpz_mat(floats.shape[0], floats.shape[1], entries), fmpz(2) ** shift

@@ -132,7 +132,7 @@ def _open_chart(domain: Polytope | Space, first_layer: AffineMap) -> Chart:
     embedding = fmpq_mat(inputs + 1, len(pivots) + 1)
     for k, i in enumerate([*pivots, inputs]):
         embedding[i, k] = 1
-    projection = fmpq_mat([*([*row, 0] for row in echelon), [*[0] * inputs, 1]])
+    projection = fmpq_mat([*([*row, fmpq(0)] for row in echelon), [*[fmpq(0)] * inputs, fmpq(1)]])
     ignored = []
     for i in sorted(set(range(inputs)) - set(pivots)):
         ignored.append([fmpq(0)] * inputs)

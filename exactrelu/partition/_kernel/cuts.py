@@ -26,6 +26,8 @@ from .machine import (
     popcount,
     shared_bits,
     splat,
+    without_lowest_bit,
+    wrapping_product,
 )
 from .points import (
     coordinates_of,
@@ -216,7 +218,7 @@ def _without_twins(space: Workspace, frame: Frame, unit: int, units: Ints) -> In
         space.chosen[word] = left = units[word]
         while left:
             bit = lowest_bit(left)
-            left &= left - 1
+            left = without_lowest_bit(left)
             space.chosen[word] ^= int(frame.twins[64 * word + bit] == label) << bit
     return space.chosen
 
@@ -262,7 +264,7 @@ def _link(space: Workspace, cell: Cell) -> bool:
             candidates = at_least(shared, enough) & ((1 << min(a - start, LANES)) - 1)
             while candidates:
                 b = start + lowest_bit(candidates)
-                candidates &= candidates - 1
+                candidates = without_lowest_bit(candidates)
                 edges[count] = a << 32 | b
                 count += is_simple or _is_edge(space, cell, a, b)
     space.effort += corners * corners >> 4
@@ -303,9 +305,9 @@ def _link_by_hashing(space: Workspace, cell: Cell) -> bool:
     for corner in range(cell.corners):
         left = incidence[corner] & ~everywhere
         while left:
-            name = incidence[corner] ^ (left & -left)
-            left &= left - 1
-            place = (name * _SCRAMBLE >> (64 - bits)) & ((1 << bits) - 1)
+            name = incidence[corner] ^ 1 << lowest_bit(left)
+            left = without_lowest_bit(left)
+            place = (wrapping_product(name, _SCRAMBLE) >> (64 - bits)) & ((1 << bits) - 1)
             while table[place] >= 0 and name & ~incidence[table[place]]:
                 place = (place + 1) & ((1 << bits) - 1)
             if table[place] < 0 or table[place] == corner:

@@ -43,7 +43,7 @@ def _compile() -> Callable[[int, int], int]:
     return function
 
 
-class _Announcement(event.Listener):  # type: ignore[misc]
+class _Announcement(event.Listener):
     is_made = False
 
     def on_start(self, _: object) -> None:

@@ -24,6 +24,7 @@ from .machine import (
     splat,
     store,
     total,
+    without_lowest_bit,
 )
 from .points import coordinates_of, evaluate
 
@@ -92,7 +93,7 @@ def is_hopeless(space: Workspace, cell: Cell, frame: Frame) -> bool:
         units = cell.open_units[word]
         while units:
             form = floats_from(frame.forms, form_offset(space, 64 * word + lowest_bit(units)))
-            units &= units - 1
+            units = without_lowest_bit(units)
             space.saved_carries[saved] = form[0]
             form[0] += _deepest(space, cell, form) * SAFE
             saved += 1
@@ -107,7 +108,7 @@ def is_hopeless(space: Workspace, cell: Cell, frame: Frame) -> bool:
             frame.forms[form_offset(space, 64 * word + lowest_bit(units))] = space.saved_carries[
                 saved
             ]
-            units &= units - 1
+            units = without_lowest_bit(units)
             saved += 1
     return not may_break_a_record(space, cell, outputs)
 

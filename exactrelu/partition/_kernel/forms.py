@@ -37,6 +37,7 @@ from .machine import (
     smaller,
     splat,
     store,
+    without_lowest_bit,
 )
 
 UNIT = 2.0**-53
@@ -201,7 +202,7 @@ def _gather_dense(space: Workspace, source: Frame, target: Frame, count: int) ->
         bits = space.chosen[word]
         while bits:
             unit = 64 * word + lowest_bit(bits)
-            bits &= bits - 1
+            bits = without_lowest_bit(bits)
             sources[count] = _source_offset(space, source, unit)
             weights[count] = unit * BLOCK
             count += 1

@@ -19,16 +19,17 @@ LANES = 8
 
 # No fastmath: it would void the error bounds. No runtime: the kernel never allocates.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INNER = OPTIONS | {"no_cpython_wrapper": True}
 
 
 def compiled(function: _Function) -> _Function:
     """Compile a function that only other compiled functions call."""
-    return cast(_Function, njit(no_cpython_wrapper=True, **OPTIONS)(function))
+    return cast(_Function, njit(**_INNER)(function))
 
 
 def inlined(function: _Function) -> _Function:
     """Compile a small function into its callers."""
-    return cast(_Function, njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function))
+    return cast(_Function, njit(**_INNER | {"forceinline": True})(function))
 
 
 class Floats:
@@ -59,11 +60,11 @@ class Lanes:
         def __mul__(self, other: "Lanes") -> "Lanes": ...
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     pass
 
 
-class _StructType(types.Record):  # type: ignore[misc]
+class _StructType(types.Record):
     @property
     def dtype(self) -> np.dtype[np.void]:
         """Opaque bytes, since NumPy has no pointer fields."""
@@ -72,7 +73,7 @@ class _StructType(types.Record):  # type: ignore[misc]
 
 _I64, _F64 = ir.IntType(64), ir.DoubleType()
 _VECTOR, _INT_VECTOR = ir.VectorType(_F64, LANES), ir.VectorType(_I64, LANES)
-_NUMBA_TYPES = {
+_NUMBA_TYPES: dict[Any, Any] = {
     int: types.int64,
     float: types.float64,
     None: types.none,
@@ -112,16 +113,17 @@ class Struct:
     """
 
     dtype: ClassVar[np.dtype[np.void]]
+    length: ClassVar[int]
     at: ClassVar[Callable[[int, int], Self]]
 
     def __init_subclass__(cls) -> None:
         fields = {n: kind for n, kind in get_type_hints(cls).items() if n in cls.__annotations__}
         cls.dtype = np.dtype([(n, "f8" if kind is float else "i8") for n, kind in fields.items()])
-        layout = [
+        layout: Any = [
             (name, {"type": _NUMBA_TYPES[kind], "offset": 8 * i})
             for i, (name, kind) in enumerate(fields.items())
         ]
-        size = cls.dtype.itemsize
+        cls.length, size = len(fields), cls.dtype.itemsize
         _NUMBA_TYPES[cls] = _StructType(layout, size, aligned=True)
         pointer = ir.ArrayType(ir.IntType(8), size).as_pointer()
         cls.at = _instruction(cls, int, int)(
@@ -202,6 +204,13 @@ shared_bits: Callable[[Ints, int, int], Lanes] = _instruction(Lanes, Ints, int, 
 popcount: Callable[[int], int] = _instruction(int, int)(lambda b, word: b.ctpop(word))
 lowest_bit: Callable[[int], int] = _instruction(int, int)(
     lambda b, word: b.cttz(word, ir.IntType(1)(0))
+)
+# Numba's own arithmetic leaves an overflow undefined, and these two rely on wrapping.
+without_lowest_bit: Callable[[int], int] = _instruction(int, int)(
+    lambda b, word: b.and_(word, b.sub(word, _I64(1)))
+)
+wrapping_product: Callable[[int, int], int] = _instruction(int, int, int)(
+    lambda b, x, y: b.mul(x, y)
 )
 ints_from: Callable[[Ints, int], Ints] = _instruction(Ints, Ints, int)(
     lambda b, pointer, index: b.gep(pointer, [index])
