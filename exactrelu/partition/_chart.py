@@ -16,6 +16,10 @@ from ._exact import Forms
 
 Vector: TypeAlias = list[fmpq]
 
+_VAST = 2**24
+"""A box this wide usually stands for no bound at all. Shrinking it to the cube would crowd the
+regions into less room than floats resolve, so it is charted as a polytope."""
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -103,7 +107,15 @@ class Chart:
 
 def first_chart(domain: Box | Polytope | Space, first_layer: AffineMap) -> Chart:
     """A chart that holds the domain. A flat polytope's still has to be `Chart.restricted`."""
-    return _box_chart(domain) if isinstance(domain, Box) else _open_chart(domain, first_layer)
+    if not isinstance(domain, Box):
+        return _open_chart(domain, first_layer)
+    if domain.inputs > limits.DIMENSION or all(high - low < _VAST for low, high in domain.bounds):
+        return _box_chart(domain)
+    normals = [
+        [sign * a for a in axis] for axis in _unit_vectors(domain.inputs) for sign in (-1, 1)
+    ]
+    offsets = [end for low, high in domain.bounds for end in (-low, high)]
+    return _open_chart(Polytope(normals, offsets), first_layer)
 
 
 def _box_chart(box: Box) -> Chart:

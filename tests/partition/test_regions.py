@@ -6,7 +6,7 @@ import pytest
 
 import exactrelu as er
 from tests import oracle
-from tests.random_networks import KINDS, SHAPES, case, network_of
+from tests.random_networks import KINDS, SHAPES, case, layers_of, network_of
 
 
 @pytest.mark.parametrize(
@@ -99,6 +99,15 @@ def test_wide_sparse_layers_agree_with_ppl(seed):
     expected = {p: cell for p, cell, _ in oracle.regions(layers, oracle.box([(-1, 1)]))}
     found = er.regions(network_of(layers), er.Box([(-1, 1)]))
     assert {r.pattern: oracle.generated(r.vertices, r.rays) for r in found} == expected
+
+
+@pytest.mark.parametrize("last", [(0, 0), (-1, 10**38)])
+def test_a_vast_box(last):
+    layers, bounds = layers_of("random", 3, np.random.default_rng(0)), [(-(10**30), 10**30)] * 2
+    expected = {p: cell for p, cell, _ in oracle.regions(layers, oracle.box([*bounds, last]))}
+    found = list(er.regions(network_of(layers), er.Box([*bounds, last])))
+    assert {r.pattern: oracle.generated(r.vertices, r.rays) for r in found} == expected
+    assert sum(region.share for region in found) == 1
 
 
 def test_bad_domains_are_refused_before_iteration():
