@@ -21,7 +21,7 @@ REGIONS = 1_000_000
 _WAY_OUT = "certify parts of the domain one by one"
 
 
-class Certified(NamedTuple):
+class ProvedCount(NamedTuple):
     """What a certificate proves: the network has this many activation regions on this domain."""
 
     regions: int
@@ -83,7 +83,7 @@ def write_certificate(
 
 def verify_certificate(
     network: Network, path: str | os.PathLike[str], domain: Domain | None = None
-) -> Certified:
+) -> ProvedCount:
     """Check a certificate with the standalone verifier, and return what it proves.
 
     Parameters
@@ -111,7 +111,7 @@ def verify_certificate(
         _check_size(os.fstat(file.fileno()).st_size)
         proved, regions = verifier.verify(layers, file, expected)
     try:
-        return Certified(regions, formats.read_domain(json.dumps(proved)))
+        return ProvedCount(regions, formats.read_domain(json.dumps(proved)))
     except InputError as error:
         raise verifier.InvalidCertificateError(f"line 1: domain: {error}") from None
 

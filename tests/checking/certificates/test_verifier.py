@@ -21,6 +21,9 @@ INTERVAL = {"box": [["-1", "1"]]}
 BOUNDED = {"radius": "1", "bounds": [{"0": "1"}, {"1": "1"}]}
 HALVES = [["split", 0], ["leaf", [1, 2]], ["leaf", [-1, 2]]]
 CENTRE = ["leaf", [0, 1]]
+ON_HALF = [["on", 0, {"0": "1"}], CENTRE]
+LINE = {"points": [[0], [1]]}
+WALLS = {"normals": [[-1], [1]], "offsets": [1, 1]}
 
 
 def check(weight, bias, steps, **header):
@@ -45,6 +48,8 @@ def test_true_certificates_written_by_hand():
     assert check(1, 1, [["on", 0, {}], CENTRE], **BOUNDED) == 1
     assert check(1, -2, [["off", 0, {"1": "0.9"}], CENTRE], **BOUNDED) == 1
     assert check(0, 0, [["off", 0, {}], CENTRE]) == 1
+    assert check(1, 0, ON_HALF, domain={"slice": LINE}) == 1
+    assert check(1, 0, HALVES, domain={"polytope": WALLS}) == 2
 
 
 @pytest.mark.parametrize(
@@ -83,14 +88,48 @@ def test_true_certificates_written_by_hand():
         ((1, 0), HALVES, {"domain": {"box": [["-1", "1"]] * 2}}, "the box does not fit"),
         ((1, 0), HALVES, {"domain": {"space": 10**12}}, "the domain does not fit"),
         ((1, 0), HALVES, {"domain": {"slice": {"points": [[0], [1, 1]]}}}, "does not fit"),
-        ((1, 0), HALVES, {"domain": {"polytope": {"normals": [[1, 1]]}}}, "does not fit"),
+        ((1, 0), HALVES, {"domain": {"polytope": WALLS | {"normals": [[1, 1]]}}}, "does not fit"),
         ((1, 0), HALVES, {"domain": INTERVAL | {"space": 1}}, "not part of"),
+        # Each of these would be checked on [0, 1], and then printed as if it said more.
+        ((1, 0), ON_HALF, {"domain": {"slice": LINE | {"Over": {"space": 1}}}}, "does not fit"),
+        ((1, 0), ON_HALF, {"domain": {"box": [{"0": -9, "1": 9}]}}, "does not fit"),
+        ((1, 0), ON_HALF, {"domain": {"box": ["01"]}}, "does not fit"),
+        ((1, 0), HALVES, {"domain": {"polytope": WALLS | {"or": {"space": 1}}}}, "does not fit"),
+        ((1, 1), [["on", 0, {"0": "1"}], CENTRE], {"regions": True}, "not part of"),
+        ((1, 0), [["split", -1], *HALVES[1:]], {}, "not one of the undecided"),
+        ((1, 0), [["split", 0.0], *HALVES[1:]], {}, "not a step"),
+        ((1, 0), [["on", 0, {"0": float("nan")}], CENTRE], {}, "not part of"),
+        ((1, 0), [["on", 0, {"-1": "1"}], CENTRE], {}, "not shown to be on"),
+        ((1, 0), [["on", 0, {}], CENTRE], BOUNDED | {"radius": "-1"}, "not shown to be bounded"),
         ((1, 1), [["on", 0, {"0": "1e999999999"}], CENTRE], {}, "a number is too long"),
     ],
 )
 def test_forgeries_are_rejected(unit, steps, header, complaint):
     with pytest.raises(InvalidCertificateError, match=complaint):
         check(*unit, steps, **header)
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        '{"weights": [[1]], "bias": [5]}',
+        '{"weights": [[1]], "biases": [5], "biases": [0]}',
+        '{"weights": [{"0": 1, "00": 0}], "inputs": 1}',
+        '{"weights": [{"-1": 1}], "inputs": 1}',
+        '{"weights": [{"0": 1}]}',
+        '{"weights": ["12"]}',
+        '{"weights": [[1]], "biases": "5"}',
+    ],
+)
+def test_a_network_that_could_be_read_in_two_ways_is_refused(layer):
+    with pytest.raises(InvalidCertificateError):
+        verifier.read_network(f'{{"layers": [{layer}]}}')
+
+
+def test_a_header_names_one_domain():
+    text = CERTIFICATE.read_bytes().replace(b'"domain":', b'"domain":{"space":3},"domain":')
+    with pytest.raises(InvalidCertificateError, match="line 1: a key is repeated"):
+        verifier.verify(verifier.read_network(NETWORK.read_text()), text.splitlines())
 
 
 @pytest.mark.parametrize("rounds", [1500, pytest.param(60_000, marks=pytest.mark.slow)])
@@ -125,14 +164,15 @@ def test_version_1_is_verified_alone(tmp_path):
     (other := tmp_path / "other.json").write_text('{"version": 1, "space": 3}')
 
     def run(*arguments):
-        command = [sys.executable, "-I", "-S", alone, NETWORK, *arguments]
+        command = [sys.executable, "-I", "-S", "-OO", alone, NETWORK, *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         return done.returncode, done.stdout.partition(" on ")[0].strip()
 
     # The lines x = 1/4 and y = 1/4 cut the triangle in four, and no other unit cuts it.
     assert run(CERTIFICATE) == (0, "verified: 4 activation regions")
     assert run(CERTIFICATE, other) == (1, "invalid: line 1: it is about another domain")
-    assert run(tmp_path / "missing") == run() == (2, "")
+    other.write_text('{"Space": 3}')
+    assert run(tmp_path / "missing") == run(CERTIFICATE, other) == run() == (2, "")
 
 
 @pytest.fixture
