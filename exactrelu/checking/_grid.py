@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from exactrelu.arithmetic import fraction, listed, rational
 from exactrelu.errors import InputError, LimitError
+from exactrelu.network.sizes import span, whole
 
 from ._results import Parameter
 
@@ -90,23 +91,14 @@ def _entries(setting: Any) -> list[Any]:
 
 
 def _numbers(name: str, setting: Any, defaults: Sequence[Parameter]) -> Iterator[Any]:
-    whole = all(isinstance(default, int) for default in defaults)
+    are_whole = all(isinstance(default, int) for default in defaults)
     for entry in _entries(setting):
         if isinstance(entry, str) and ".." in entry:
-            first, _, last = entry.partition("..")
-            start, stop = _whole(name, first), _whole(name, last) + 1
-            if start >= stop:
-                raise InputError(f"{name}: the range {entry} is empty")
-            _require_size(stop - start)
-            yield from _numbers(name, range(start, stop), defaults)
+            values = span(entry, name)
+            _require_size(values.stop - values.start)
+            yield from _numbers(name, values, defaults)
         else:
-            yield _whole(name, entry) if whole else fraction(rational(entry, name))
-
-
-def _whole(name: str, entry: Any) -> int:
-    if (value := rational(entry, name)).q != 1:
-        raise InputError(f"{name}: must be a whole number, got {entry}")
-    return int(value.p)
+            yield whole(entry, name) if are_whole else fraction(rational(entry, name))
 
 
 def _require_size(instances: int) -> None:

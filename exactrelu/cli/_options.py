@@ -75,6 +75,21 @@ def load_domains(network: "er.Network", box: str | None, file: Path | None) -> "
     return list(domain.boxes) if isinstance(domain, er.BoxUnion) else [domain]
 
 
+def load_target(
+    name: str, noise: "er.Uniform | er.Normal", before_trailing: bool
+) -> "er.measures.Law":
+    """The law that ``--target`` names: a standard one, or what a network makes of the noise."""
+    if name in ("uniform", "normal"):
+        return er.Uniform() if name == "uniform" else er.Normal()
+    if not Path(name).is_file():
+        raise InputError(f"--target: expected uniform, normal or a network's file, got {name!r}")
+    other = load_network(Path(name), before_trailing=before_trailing)
+    try:
+        return er.pushforward(other, noise)
+    except InputError as error:
+        raise type(error)(f"--target: {error}") from None
+
+
 def domain_label(domains: "list[Domain]", index: int) -> str:
     """Name one of the domains from `load_domains`."""
     place = f"box {index + 1} of {len(domains)}, " if len(domains) > 1 else ""

@@ -57,7 +57,7 @@ def test_each_figure(run, line, shown):
         ("pieces plane.json -o a.svg", "needs 1 free input"),
         ("regions plane.json --set fil=none -o a.svg", "takes fill"),
         ("regions plane.json --set class_names=a -o a.svg", "list of 2"),
-        ("counts --set depth=5..1 -o a.svg", "must rise"),
+        ("counts --set depth=5..1 -o a.svg", "is empty"),
         ("counts --set depth=1..1e30 -o a.svg", "1,000 values"),
         ("cdfs tent.json --target normal --set difference=maybe -o a.svg", "yes or no"),
     ],

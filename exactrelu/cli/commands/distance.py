@@ -1,6 +1,5 @@
 """``exactrelu distance``."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -49,7 +48,7 @@ def distance(
             note("note: --gap is for several outputs; with one, --digits sets the width")
         shown = _DIGITS if digits is None else digits
         source = er.Uniform() if noise == "uniform" else er.Normal()
-        goal = _target(target, source, before_trailing)
+        goal = options.load_target(target, source, before_trailing)
         with progress("distances", 1):
             found = er.wasserstein(er.pushforward(network, source), goal, shown)
     elif noise == target == "uniform":
@@ -76,18 +75,6 @@ def distance(
             "a work limit came first, so the enclosure is certain but wider than asked; "
             f"accept it, or ask for {remedy}"
         )
-
-
-def _target(name: str, noise: "er.Uniform | er.Normal", before_trailing: bool) -> "er.measures.Law":
-    if name in ("uniform", "normal"):
-        return er.Uniform() if name == "uniform" else er.Normal()
-    if not Path(name).is_file():
-        raise InputError(f"--target: expected uniform, normal or a network's file, got {name!r}")
-    other = options.load_network(Path(name), before_trailing=before_trailing)
-    try:
-        return er.pushforward(other, noise)
-    except InputError as error:
-        raise type(error)(f"--target: {error}") from None
 
 
 def _statement(found: "er.Enclosure", decimals: int) -> str:

@@ -13,8 +13,6 @@ from exactrelu.cli._answers import refuse_to_overwrite
 from exactrelu.cli._output import note, progress, say
 from exactrelu.errors import InputError
 
-from .distance import _target
-
 Figure: TypeAlias = Literal[
     "pieces", "layers", "regions", "curve", "cdfs", "layer-counts", "counts", "tradeoff", "sizes"
 ]
@@ -79,7 +77,8 @@ def plot(
             subjects.append(_one_domain(network, box, domain))
         elif target is not None:
             source = er.Normal() if noise == "normal" else er.Uniform()
-            subjects = [er.pushforward(network, source), _target(target, source, before_trailing)]
+            goal = options.load_target(target, source, before_trailing)
+            subjects = [er.pushforward(network, source), goal]
             chosen["names"] = (net.name, Path(target).name)
 
     from matplotlib import pyplot
@@ -138,15 +137,14 @@ def _yes_or_no(text: str, where: str) -> bool:
 
 
 def _sizes(text: str, where: str) -> list[int]:
-    from exactrelu.network.sizes import size
+    from exactrelu.network.sizes import size, span
 
     found: list[int] = []
     for entry in options.split_list(text):
-        first, dots, last = entry.partition("..")
-        values = range(size(first, where), size(last if dots else first, where) + 1)
-        if not values or values[1000:]:
-            raise InputError(f"{where}: {entry} must rise, through no more than 1,000 values")
-        found += values
+        values = span(entry, where)
+        if values[1000:]:
+            raise InputError(f"{where}: {entry} may run through no more than 1,000 values")
+        found += (size(value, where) for value in values)
     return found
 
 
