@@ -1,62 +1,53 @@
-"""Time certificates and the native file against their targets, in CPU seconds on one core.
+"""Time certificates and the native file, in CPU seconds on one core."""
 
-Run ``python benchmarks/certificates.py [FOLDER]``. The ACAS Xu row needs a folder with
-``acasxu_1_4.onnx`` and ``acasxu_prop_4.vnnlib``, and is left out without it.
-"""
-
-import sys
-import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from questions import random_network, seconds
-
 import exactrelu as er
+from benchmarks.harness import Row, best, once, random_network, run, timed
+from benchmarks.networks import SHAPES
 from exactrelu.checking.certificates import verify_certificate, write_certificate
 from exactrelu.formats import fingerprint
 
-
-def certificate_row(name: str, network: er.Network, box: er.Box, target: str, path: Path) -> str:
-    regions = er.count_regions(network, box, workers=1)
-    writing = seconds(lambda: write_certificate(network, box, path, workers=1))
-    checking = seconds(lambda: verify_certificate(network, path, box))
-    megabytes = path.stat().st_size / 1e6
-    return f"{name:18}{regions:>10,}{writing:>8.2f}{checking:>8.2f}{megabytes:>8.2f}  {target}"
+ACAS = "acasxu_1_4.onnx", "acasxu_prop_4.vnnlib"
 
 
-def file_row(name: str, network: er.Network, path: Path) -> str:
-    saving = seconds(lambda: er.save(network, path))
-    loading = seconds(lambda: er.load(path))
-    hashing = seconds(lambda: fingerprint(network))
-    megabytes = path.stat().st_size / 1e6
-    figures = (f"{figure:>8.2f}" for figure in (saving, loading, megabytes, hashing))
-    return f"{name:18}{network.nodes:>10,}{''.join(figures)}"
+def certificate(name, network, box, seconds=None, megabytes=None):
+    path = Path("certificate.jsonl")
+    regions, writing = once(write_certificate, network, box, path, workers=1)
+    yield timed(f"{name}: certify {regions:,} regions", writing)
+    yield timed(f"{name}: verify", best(verify_certificate, network, path, box), seconds)
+    size = path.stat().st_size / 1e6
+    target = (f"{megabytes} MB", size <= megabytes) if megabytes else ()
+    yield Row(f"{name}: certificate", f"{size:.2f} MB", *target)
 
 
-def sparse_network(width: int, depth: int) -> er.Network:
-    rows = [{i: Fraction(i + 1, 3), (i + 1) % width: -2} for i in range(width)]
+def native_file(name, network):
+    path = Path("network.json")
+    saving = best(er.save, network, path)
+    yield timed(f"{name}: save {path.stat().st_size / 1e6:.1f} MB", saving)
+    yield timed(f"{name}: load", best(er.load, path))
+    yield timed(f"{name}: fingerprint", best(fingerprint, network))
+
+
+def sparse_network(width, depth):
+    weights = [{i: Fraction(i + 1, 3), (i + 1) % width: -2} for i in range(width)]
     biases = [Fraction(i, 7) for i in range(width)]
-    return er.Network([er.AffineMap.sparse(rows, biases, width)] * depth)
+    return er.Network([er.AffineMap.sparse(weights, biases, width)] * depth)
 
 
-def main() -> None:
-    cases = [
-        ("2d-small", random_network(2, 16, 16, 1), er.Box.cube(2, -1, 1), "verify in 5 s"),
-        ("3d-small", random_network(3, 16, 16, 1), er.Box.cube(3, -1, 1), ""),
-    ]
-    for published in map(Path, sys.argv[1:2]):
-        network = er.load(published / "acasxu_1_4.onnx")
-        box = er.load_domain(published / "acasxu_prop_4.vnnlib")
-        cases.append(("ACAS Xu 1_4, P4", network, box, "verify in 120 s, under 50 MB"))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "benchmark.json"
-        print(f"{'certificate':18}{'regions':>10}{'write':>8}{'verify':>8}{'MB':>8}  target")
-        for case in cases:
-            print(certificate_row(*case, path))
-        print(f"\n{'native file':18}{'nodes':>10}{'save':>8}{'load':>8}{'MB':>8}{'hash':>8}")
-        print(file_row("1-256×8-1, floats", random_network(1, *[256] * 8, 1), path))
-        print(file_row("sparse, fractions", sparse_network(1000, 999), path))
+def rows(options):
+    er.count_regions(random_network([2, 4, 1]))  # Loading the kernel is not timed.
+    for name, target in (("2d-small", 5), ("3d-small", None)):
+        network = random_network(SHAPES[name].widths)
+        yield from certificate(name, network, network.domain, target)
+    yield from native_file("1d-deep", random_network(SHAPES["1d-deep"].widths))
+    if options.all:
+        yield from native_file("a million sparse nodes", sparse_network(1000, 999))
+    if options.all and options.folder:
+        model, box = (options.folder / name for name in ACAS)
+        yield from certificate("ACAS Xu 1_4, P4", er.load(model), er.load_domain(box), 120, 50)
 
 
 if __name__ == "__main__":
-    main()
+    run(rows, f"{__doc__} ACAS Xu needs both the folder and --all.", published=ACAS, longer=True)

@@ -1,8 +1,9 @@
-"""Time the certification, writing and exact evaluation of circuits, against their targets."""
+"""Time the certification, writing and exact evaluation of circuits, in CPU seconds."""
 
-import time
 from fractions import Fraction
+from itertools import product
 
+from benchmarks.harness import once, run, timed
 from exactrelu.constructions import circuits
 
 BUILD_SECONDS, EVALUATE_SECONDS = 20, 2
@@ -14,34 +15,23 @@ BUILDS = (
 )
 
 
-def timed(work, *arguments):
-    start = time.perf_counter()
-    return work(*arguments), time.perf_counter() - start
-
-
-def report(task, nodes, seconds, target=None):
-    verdict = "" if target is None else f"{target:>6}  {'met' if seconds <= target else 'MISSED'}"
-    print(f"{task:<50}{nodes:>17,}{seconds:>9.2f}  {verdict}")
-
-
-def main():
-    print(f"{'task':<50}{'nodes':>17}{'seconds':>9}  target")
-    for build in BUILDS:
-        for method in ("paper", "clenshaw"):
-            for eps in ("1e-6", "1e-12"):
-                built, seconds = timed(build, eps, method)
-                task = f"certify {build.__name__}, {method}, {eps}"
-                report(task, built.nodes, seconds, BUILD_SECONDS)
+def rows(options):
+    for build, method, eps in product(BUILDS, ("paper", "clenshaw"), ("1e-6", "1e-12")):
+        if options.all or (method, eps) != ("paper", "1e-12"):
+            built, seconds = once(build, eps, method)
+            job = f"certify {build.__name__}, {method}, {eps}: {built.nodes:,} nodes"
+            yield timed(job, seconds, BUILD_SECONDS)
 
     built = circuits.uniform_to_normal("1e-6")
-    network, seconds = timed(built.network)
-    report("write uniform_to_normal, clenshaw, 1e-6", built.nodes, seconds)
+    network, seconds = once(built.network)
+    yield timed(f"write uniform_to_normal, clenshaw, 1e-6: {built.nodes:,} nodes", seconds)
     # On a ramp the search leaves its short midpoints, and every later number is long.
     on_ramp = built.parts["cdf"](0)[0] + built.parameters["ramp_width"] * Fraction(2, 3) ** 40
-    for name, point in (("at 3/10", Fraction(3, 10)), ("on its first ramp", on_ramp)):
-        _, seconds = timed(network, point)
-        report(f"evaluate it {name}", built.nodes, seconds, EVALUATE_SECONDS)
+    points = {"at 1/3": Fraction(1, 3), "at the float 0.9": 0.9, "on its first ramp": on_ramp}
+    for place, point in points.items():
+        for form, function in (("network", network), ("circuit", built)):
+            yield timed(f"evaluate that {form} {place}", once(function, point)[1], EVALUATE_SECONDS)
 
 
 if __name__ == "__main__":
-    main()
+    run(rows, __doc__, longer=True)

@@ -1,13 +1,8 @@
 """Time the command line's start, the counting bounds and the checks, each as a whole command."""
 
-import subprocess
-import sys
-import time
+from benchmarks.harness import command, run, timed
 
-from rich.console import Console
-from rich.table import Table
-
-TARGET_SECONDS = {
+SECONDS = {
     "--help": 0.3,
     "bounds 5-50x6-5": 0.5,
     "bounds 784-1000x10-10": 0.5,
@@ -16,23 +11,14 @@ TARGET_SECONDS = {
     "check lemma-1": 5,
     "check": 60,
 }
+LONGER = {"report": 120}
 
 
-def seconds(arguments: str) -> float:
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "exactrelu", *arguments.split()]
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
-def main() -> None:
-    seconds("check lemma-1")  # The first run ever compiles the region engine.
-    table = Table("exactrelu", "seconds", "target", "met")
-    for arguments, target in TARGET_SECONDS.items():
-        taken = seconds(arguments)
-        table.add_row(arguments, f"{taken:.2f}", str(target), "yes" if taken <= target else "NO")
-    Console().print(table)
+def rows(options):
+    command("check", "lemma-1")  # The first run ever compiles the region engine.
+    for line, target in (SECONDS | LONGER if options.all else SECONDS).items():
+        yield timed(f"`exactrelu {line}`", command(*line.split()).seconds, target)
 
 
 if __name__ == "__main__":
-    main()
+    run(rows, __doc__, longer=True)

@@ -1,15 +1,12 @@
-"""Time reading ONNX models of the sizes that people verify."""
-
-import tempfile
-import time
-from itertools import pairwise
-from pathlib import Path
+"""Time reading ONNX models of the sizes that people verify, in CPU seconds."""
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
 import exactrelu as er
+from benchmarks.harness import best, run, timed
+from benchmarks.networks import random_layers
 
 RNG = np.random.default_rng(0)
 
@@ -20,8 +17,8 @@ def weights(*shape):
 
 def dense(*widths):
     steps = []
-    for inputs, outputs in pairwise(widths):
-        steps += [("Gemm", [weights(inputs, outputs), weights(outputs)], {}), ("Relu", [], {})]
+    for matrix, biases in random_layers(widths):
+        steps += [("Gemm", [matrix.T, biases], {}), ("Relu", [], {})]
     return steps[:-1]
 
 
@@ -45,7 +42,7 @@ def model(shape, steps):
     return helper.make_model(helper.make_graph(nodes, "benchmark", [first], [last], tensors))
 
 
-def main():
+def rows(options):
     normalise = [("Sub", [weights(784)], {}), ("Div", [weights(784)], {})]
     pooled = [*convolution(1, 8), *convolution(8, 16), ("Flatten", [], {}), *dense(784, 10)]
     cases = [
@@ -55,18 +52,11 @@ def main():
         ("784-256-10, normalised", model([1, 784], normalise + dense(784, 256, 10)), 1),
         ("28×28, two pooled convolutions", model([1, 1, 28, 28], pooled), 2),
     ]
-    print(f"{'model':32}{'nodes':>8}{'seconds':>9}{'target':>8}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "model.onnx"
-        for name, case, target in cases:
-            onnx.save(case, path)
-            times = []
-            for _ in range(3):
-                start = time.perf_counter()
-                network = er.load(path)
-                times.append(time.perf_counter() - start)
-            print(f"{name:32}{network.nodes:>8,}{min(times):>9.3f}{target:>8}")
+    for name, case, target in cases:
+        onnx.save(case, "model.onnx")
+        nodes = er.load("model.onnx").nodes
+        yield timed(f"load {name}: {nodes:,} nodes", best(er.load, "model.onnx"), target)
 
 
 if __name__ == "__main__":
-    main()
+    run(rows, __doc__)

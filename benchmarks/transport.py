@@ -1,52 +1,36 @@
-"""Time brackets for the distance to the uniform cube, and distances between sets of points."""
-
-import time
+"""Time brackets for the distance to the cube, and between sets of points, in CPU seconds."""
 
 import numpy as np
 
 import exactrelu as er
+from benchmarks.harness import Row, once, random_network, run, timed
 from exactrelu.constructions import tent
 from exactrelu.measures.transport import cube_distance, discrete_distance
-
-RNG = np.random.default_rng(0)
 
 
 def tents(*teeth):
     return er.parallel(*map(tent, teeth), shared_input=True)
 
 
-def random_network(*widths):
-    shapes = zip(widths[1:], widths, strict=False)
-    return er.Network(
-        [(RNG.normal(size=s) / s[1] ** 0.5, RNG.normal(size=s[0]) / 3) for s in shapes]
-    )
+def bracket(name, distance, *arguments, target=None, **keywords):
+    found, seconds = once(distance, *arguments, **keywords)
+    row = timed(f"{name}: [{', '.join(found.decimals(4))}]", seconds, target)
+    return row if found.converged else Row(row.job, row.measured, "that width", met=False)
 
 
-# The name, the function with its arguments, and the target in seconds.
-CASES = [
-    ("(x, t2) to 5%, with imports", lambda: cube_distance(tents(1, 2)), None),
-    ("(x, t2) to 0.5%", lambda: cube_distance(tents(1, 2), gap="0.005"), None),
-    ("(x, t8) to 5%", lambda: cube_distance(tents(1, 8)), 20),
-    ("(x, t16) to 5%", lambda: cube_distance(tents(1, 16)), None),
-    ("(x, t2, t4) to 5%", lambda: cube_distance(tents(1, 2, 4)), None),
-    ("random 1-64-64-3 to 5%", lambda: cube_distance(random_network(1, 64, 64, 3)), None),
-    ("random 2-8-8-3 to 5%", lambda: cube_distance(random_network(2, 8, 8, 3)), None),
-    ("1,000 points each, 30 digits", lambda: discrete_distance(*RNG.random((2, 1000, 2))), None),
-]
-
-
-def main():
-    print(f"{'case':30}{'bracket':>26}{'gap':>9}{'seconds':>9}{'target':>8}")
-    for name, run, target in CASES:
-        start = time.perf_counter()
-        bracket = run()
-        seconds = time.perf_counter() - start
-        ends, gap = ", ".join(bracket.decimals(6)), float(bracket.width / bracket.lower)
-        met = bracket.converged and (target is None or seconds <= target)
-        print(
-            f"{name:30}{ends:>26}{gap:9.2%}{seconds:9.2f}{target or '':>8}", "" if met else "MISSED"
-        )
+def rows(options):
+    cube_distance(tents(1, 2))  # Imports and compilation are not timed.
+    yield bracket("(x, t₂) to 5%", cube_distance, tents(1, 2))
+    yield bracket("(x, t₈) to 5%", cube_distance, tents(1, 8), target=20)
+    yield bracket("(x, t₂, t₄) to 5%", cube_distance, tents(1, 2, 4))
+    points = np.random.default_rng(0).random((2, 1000, 2))
+    yield bracket("1,000 points each, to 30 digits", discrete_distance, *points)
+    if options.all:
+        yield bracket("(x, t₂) to 0.5%", cube_distance, tents(1, 2), gap="0.005")
+        yield bracket("(x, t₁₆) to 5%", cube_distance, tents(1, 16))
+        yield bracket("random 1-64-64-3 to 5%", cube_distance, random_network([1, 64, 64, 3]))
+        yield bracket("random 2-8-8-3 to 5%", cube_distance, random_network([2, 8, 8, 3]))
 
 
 if __name__ == "__main__":
-    main()
+    run(rows, __doc__, longer=True)
