@@ -112,11 +112,11 @@ def largest(lowering: Lowering, window: Sequence[Form]) -> Form:
     return best
 
 
-def smooth(x: Tensor, function: str, place: str) -> Tensor:
+def smooth(x: Tensor, function: str, place: str, group: object = None) -> Tensor:
     """Apply a smooth function, which only rearrangements may follow."""
-    return each(lambda form: Smooth(form, function, place), forms(x))
+    return each(lambda form: Smooth(form, function, place, group), forms(x))
 
 
-def softmax(x: Tensor, function: str, place: str, group: int) -> Tensor:
-    """Apply Softmax or LogSoftmax to groups of ``group`` entries."""
-    return smooth(x, function if group == x.size else f"{function} along one axis", place)
+def softmax(x: Tensor, function: str, place: str, size: int) -> Tensor:
+    """Apply Softmax or LogSoftmax to groups of ``size`` entries."""
+    return smooth(x, function if size == x.size else f"{function} along one axis", place, object())

@@ -1,6 +1,5 @@
 """Reading Keras models: the ``.keras`` archive and the older single HDF5 file."""
 
-import io
 import json
 import os
 import re
@@ -9,18 +8,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-import h5py
-
-from exactrelu import limits
 from exactrelu.errors import InputError
 from exactrelu.network import Network
 
+from ._hdf5 import Contents, read_hdf5
 from ._keras_layers import LAYERS, Call
 from ._lowering import Lowering
-from ._refusals import check_entries, check_unpacked, located, parsing, printable, quoted
-from ._tensors import Tensor, exact, from_bfloat16, stored
+from ._refusals import check_unpacked, located, parsing, printable, quoted
+from ._tensors import Tensor, exact, stored
 
 _MODELS = ("Sequential", "Functional", "Model")
 _BUILT_IN_MODULES = ("keras", "tf_keras", "tensorflow")
@@ -39,64 +37,40 @@ def read_keras(path: str | os.PathLike[str]) -> Network:
         If the file is damaged, or a layer is not piecewise affine. The message names the layer.
     """
     with parsing("a Keras model"):
-        archive = not h5py.is_hdf5(path)
-        text, source = _unpack(path) if archive else (None, path)
-        file = h5py.File(source, "r")
-    with file:
-        with parsing("a Keras model"):
-            if not archive and "model_config" not in file.attrs:
-                raise InputError("holds no architecture; save the whole model with model.save()")
-            model = json.loads(text or file.attrs["model_config"], parse_float=Decimal)
-            datasets = _datasets(file)
-        lowering = Lowering()
-        weights = _Archived(datasets, "") if archive else _Legacy(datasets, file, None)
-        with located("model"):
-            if model["class_name"] not in _MODELS:
-                raise InputError(
-                    f"{quoted(model['class_name'])} is defined by Python code, which is never "
-                    "run; export it to ONNX"
-                )
-            outputs = _run(lowering, model, weights, None)
+        text, data = _unpack(Path(path))
+        file = read_hdf5(data)
+        if not (config := text or file.config):
+            raise InputError("holds no architecture; save the whole model with model.save()")
+        model = json.loads(config, parse_float=Decimal)
+    lowering = Lowering()
+    with located("model"):
+        if model["class_name"] not in _MODELS:
+            raise InputError(
+                f"{quoted(model['class_name'])} is defined by Python code, which is never "
+                "run; export it to ONNX"
+            )
+        outputs = _run(lowering, model, _Archived(file, "") if text else _Legacy(file, None), None)
     return lowering.network(outputs)
 
 
-def _unpack(path: str | os.PathLike[str]) -> tuple[bytes, io.BytesIO]:
+def _unpack(path: Path) -> tuple[bytes | None, bytes]:
+    """Return an archive's architecture and its HDF5 file, or else just the file."""
+    if not (data := path.read_bytes()).startswith(b"PK"):
+        return None, data
     with zipfile.ZipFile(path) as archive:
         check_unpacked(sum(member.file_size for member in archive.infolist()))
-        return archive.read("config.json"), io.BytesIO(archive.read("model.weights.h5"))
+        return archive.read("config.json"), archive.read("model.weights.h5")
 
 
-def _datasets(file: h5py.File) -> dict[str, h5py.Dataset]:
-    """Find the tensors that the file itself holds; links to other files are not followed."""
-    found = {}
-
-    def visit(name: str, item: Any) -> None:
-        if isinstance(item, h5py.Dataset):
-            if item.external or item.is_virtual:
-                raise InputError(f"tensor {quoted(name)}: refers to another file")
-            # Some versions wrote backslashes on Windows.
-            found[name.replace("\\", "/")] = item
-
-    file.visititems(visit)
-    return found
-
-
-def _read(datasets: dict[str, h5py.Dataset], name: str) -> Tensor:
-    dataset = datasets[name]
-    with parsing("a whole tensor"):
-        check_entries(dataset.shape, limits.WEIGHTS)
-        check_unpacked(dataset.nbytes)
-        array = dataset[...]
-        if dataset.attrs.get("dtype") == "bfloat16":
-            array = from_bfloat16(array)
-    return stored(array, name)
+def _read(file: Contents, name: str) -> Tensor:
+    return stored(file.tensors[name], name)
 
 
 @dataclass(frozen=True)
 class _Archived:
     """Weights in an archive, filed by each layer's class and its rank among that class."""
 
-    datasets: dict[str, h5py.Dataset]
+    file: Contents
     folder: str
 
     def children(self, layers: Sequence[Any]) -> Iterator[Self]:
@@ -108,16 +82,15 @@ class _Archived:
             yield replace(self, folder=f"{self.folder}layers/{name}/")
 
     def read(self) -> list[Tensor]:
-        count = sum(name.startswith(f"{self.folder}vars/") for name in self.datasets)
-        return [_read(self.datasets, f"{self.folder}vars/{i}") for i in range(count)]
+        count = sum(name.startswith(f"{self.folder}vars/") for name in self.file.tensors)
+        return [_read(self.file, f"{self.folder}vars/{i}") for i in range(count)]
 
 
 @dataclass(frozen=True)
 class _Legacy:
     """Weights in an HDF5 model, filed by outermost layer and listed in order in an attribute."""
 
-    datasets: dict[str, h5py.Dataset]
-    file: h5py.File
+    file: Contents
     group: str | None
     inner: str | None = None
 
@@ -128,13 +101,11 @@ class _Legacy:
 
     def read(self) -> list[Tensor]:
         folder = f"model_weights/{self.group}"
-        if not any(name.startswith(f"{folder}/") for name in self.datasets):
+        if not any(name.startswith(f"{folder}/") for name in self.file.tensors):
             return []
-        with parsing("a Keras model"):
-            listed = self.file[folder].attrs["weight_names"]
-        names = [name.decode() if isinstance(name, bytes) else name for name in listed]
+        names = self.file.orders[folder]
         own = (name for name in names if self.inner in (None, *name.split("/")[-2:-1]))
-        return [_read(self.datasets, f"{folder}/{name}") for name in own]
+        return [_read(self.file, f"{folder}/{name}") for name in own]
 
 
 _Weights: TypeAlias = _Archived | _Legacy
@@ -164,7 +135,7 @@ def _run_graph(
     inputs: list[Tensor] | None,
 ) -> list[Tensor]:
     by_name = {layer["name"]: layer for layer, _ in layers}
-    names = [name for name, _, _ in _references(config["input_layers"])]
+    names = [name for name, _, _ in _sources(config["input_layers"])]
     inputs = inputs or [_input(lowering, by_name[name], None) for name in names]
     values = {(name, 0): [x] for name, x in zip(names, inputs, strict=True)}
 
@@ -195,29 +166,45 @@ def _run_graph(
         if len(blocked) == len(waiting):
             raise InputError(f"layer {quoted(blocked[0][0]['name'])}: its input is never computed")
         waiting = blocked
-    return [value(source) for source in _references(config["output_layers"])]
+    return [value(source) for source in _sources(config["output_layers"])]
 
 
-def _references(item: Any) -> list[tuple[str, int, int]]:
-    """Find each ``[layer, call, output]`` in nested lists and dictionaries."""
+def _sources(item: Any) -> list[Any]:
+    """List the constants, and each tuple (layer, call, output), in nested lists and dictionaries.
+
+    Keras orders a dictionary's entries by their keys, however they are stored. A list that
+    holds only numbers is one constant.
+    """
     match item:
+        case ["_CONSTANT_VALUE", -1, constant, *_]:
+            return [constant]
         case [str(name), int(call), int(output), *_]:
             return [(name, call, output)]
         case {"class_name": "__keras_tensor__", "config": {"keras_history": history}}:
-            return _references(history)
-        case list() | dict():
-            parts = item.values() if isinstance(item, dict) else item
-            return [reference for part in parts for reference in _references(part)]
-    return []
+            return _sources(history)
+        case {"class_name": "__tuple__", "config": {"value": parts}}:
+            return _sources(parts)
+        case {"class_name": "__numpy__" | "__tensor__", "config": {"value": constant}}:
+            return [constant]
+        case dict():
+            return _sources([item[key] for key in sorted(item)])
+        case list():
+            sources = [source for part in item for source in _sources(part)]
+            if not all(isinstance(source, int | Decimal | list) for source in sources):
+                return sources
+    return [item]
 
 
 def _arguments(node: Any) -> list[Any]:
-    """List what one call of a layer is given: references to other calls, and plain numbers."""
+    """List what one call of a layer is given: references to other calls, and constants."""
     if not isinstance(node, dict):
         node = {"args": [node], "kwargs": next((n[3] for n in node[:1] if n[3:4]), {})}
-    if isinstance(node["kwargs"], dict) and node["kwargs"].get("training"):
+    settings = node["kwargs"] if isinstance(node["kwargs"], dict) else {}
+    if settings.get("training"):
         raise InputError("a layer is called with training=True, so its output is not fixed")
-    return [source for argument in node["args"] for source in _references(argument) or [argument]]
+    if any(source is not None for source in _sources(settings.get("mask"))):
+        raise InputError("a layer is called with a mask, which is not supported")
+    return _sources(node["args"])
 
 
 def _name(layer: Any) -> str:

@@ -147,7 +147,9 @@ def _trailing(outputs: Sequence[Form | Smooth]) -> str | None:
         raise InputError(
             f"{smooth[0].place}: applies to only some outputs; export the model without it"
         )
-    return smooth[0].function
+    # Separate Softmaxes do not keep the order of all the scores, as a single one does.
+    apart = len({output.group for output in smooth}) > 1
+    return smooth[0].function + " in separate groups" * apart
 
 
 def _affine(forms: Sequence[Form], inputs: int) -> AffineMap:

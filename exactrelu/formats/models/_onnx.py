@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 from onnx import numpy_helper
 
@@ -18,7 +17,7 @@ from exactrelu.network import Network
 
 from ._lowering import Lowering
 from ._onnx_export import BOX_KEY, NOTES_KEY
-from ._onnx_operators import OPERATORS, Node
+from ._onnx_operators import OPERATORS, Node, apply
 from ._refusals import check_entries, check_unpacked, located, parsing, printable, quoted
 from ._tensors import Tensor, stored
 
@@ -65,11 +64,10 @@ def _lower(graph: onnx.GraphProto, opset: int, folder: Path) -> Network:
             attributes = {entry.name: _attribute(entry, folder) for entry in node.attribute}
             context = Node(lowering, node.op_type, place, opset, len(node.output), attributes)
             arguments = [values[name] if name else None for name in node.input]
-            result = OPERATORS[node.op_type](context, *arguments)
-            results = result if isinstance(result, list) else [result]
+            results = apply(context, arguments)
             if needed.intersection(node.output[len(results) :]):
                 raise InputError("only its first output is supported")
-            values.update(zip(node.output, map(np.asarray, results), strict=False))
+            values.update(zip(node.output, results, strict=False))
     with located("outputs"):
         outputs = [values[entry.name] for entry in graph.output]
     return lowering.network(outputs)

@@ -20,6 +20,17 @@ from ._windows import Window, average_pool, convolve, max_pool
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
+_ATTRIBUTES = {
+    *("allowzero", "alpha", "auto_pad", "axes", "axis", "beta", "broadcast", "ceil_mode"),
+    *("count_include_pad", "dilations", "end", "ends", "epsilon", "group", "keepdims", "max"),
+    *("kernel_shape", "min", "mode", "noop_with_empty_axes", "pads", "perm", "shape", "split"),
+    *("start", "starts", "strides", "to", "training_mode", "transA", "transB", "value"),
+    *("value_float", "value_floats", "value_int", "value_ints"),
+    # These change nothing that is accepted here.
+    *("consumed_inputs", "is_test", "momentum", "num_outputs", "ratio", "round_mode", "saturate"),
+    *("seed", "spatial", "storage_order"),
+}
+
 
 @dataclass(frozen=True)
 class Node:
@@ -41,6 +52,22 @@ class Node:
         return self.get(name) if tensor is None else _integers(tensor)
 
 
+def apply(node: Node, inputs: list[Tensor | None]) -> list[Tensor]:
+    """Return a node's outputs."""
+    if unknown := node.attributes.keys() - _ATTRIBUTES:
+        raise InputError(f"its attribute {quoted(min(unknown))} is not supported")
+    result = OPERATORS[node.operator](node, *inputs)
+    outputs = list(map(np.asarray, result if isinstance(result, list) else [result]))
+    if all(x is None or x.dtype.kind in "iu" for x in inputs):
+        # Integers give integers, as a shape must be, and their quotients round towards zero.
+        return [_truncated(y) if y.dtype == object else y for y in outputs]
+    return outputs
+
+
+def _truncated(tensor: Tensor) -> Tensor:
+    return each(lambda q: int(q.floor() if q > 0 else q.ceil()), exact(tensor)).astype(np.int64)
+
+
 def _integers(tensor: Tensor) -> list[int]:
     if tensor.dtype.kind not in "iu":
         raise InputError("a shape or an index must be a constant integer tensor")
@@ -53,22 +80,16 @@ def _arithmetic(node: Node, left: Tensor, right: Tensor) -> Tensor:
         right = right.reshape(right.shape + (1,) * (len(left.shape[axis:]) - right.ndim))
     match node.operator:
         case "Add":
-            result = linear.add(node.lowering, left, right)
+            return linear.add(node.lowering, left, right)
         case "Sub":
-            result = linear.subtract(node.lowering, left, right)
+            return linear.subtract(node.lowering, left, right)
+        case "Greater":
+            return activations.step(node.lowering, linear.subtract(node.lowering, left, right))
         case "Mul":
-            result = linear.multiply(left, right)
-        case _ if right.dtype.kind in "iu" and left.dtype == object:
-            raise InputError("divides integers, which rounds and so is not piecewise affine")
-        case _:
-            result = linear.divide(left, right)
-    if left.dtype.kind in "iu" and right.dtype.kind in "iu":
-        return _truncated(result)
-    return result
-
-
-def _truncated(rationals: Tensor) -> Tensor:
-    return each(lambda q: int(q.floor() if q > 0 else q.ceil()), rationals).astype(np.int64)
+            return linear.multiply(left, right)
+    if right.dtype.kind in "iu" and left.dtype == object:
+        raise InputError("divides integers, which rounds and so is not piecewise affine")
+    return linear.divide(left, right)
 
 
 def _gemm(node: Node, a: Tensor, b: Tensor, c: Tensor | None = None) -> Tensor:
@@ -159,9 +180,7 @@ def _softmax(node: Node, x: Tensor) -> Tensor:
 
 
 def _constant(node: Node) -> Tensor:
-    ((kind, value),) = node.attributes.items()
-    if not kind.startswith(("value_float", "value_int")) and kind != "value":
-        raise InputError(f"a constant given as {quoted(kind)} is not supported")
+    (value,) = node.attributes.values()
     return np.asarray(value)
 
 
@@ -173,6 +192,8 @@ def _cast(node: Node, x: Tensor, like: Tensor | None = None) -> Tensor:
 
 def _converted(x: Tensor, dtype: np.dtype[Any]) -> Tensor:
     is_float = "float" in dtype.name
+    if is_float and dtype.itemsize < 2:
+        raise InputError(f"quantises to {dtype.name}, which is not supported")
     if x.dtype == object:
         # Arithmetic is exact in every float type, so only a cast to integers would change it.
         if not is_float:
@@ -262,15 +283,13 @@ OPERATORS: dict[str, Callable[..., Tensor | list[Tensor]]] = {
     "Gemm": _gemm,
     "MatMul": lambda node, a, b: linear.matmul(node.lowering, a, b),
     "Mean": lambda node, *xs: linear.divide(_sum(node, *xs), exact(len(xs))),
-    "Neg": lambda _, x: -x if x.dtype.kind == "i" else linear.multiply(x, exact(-1)),
+    "Neg": lambda _, x: linear.multiply(x, exact(-1)),
     "Sum": _sum,
     # Activations
     **dict.fromkeys(("Softmax", "LogSoftmax"), _softmax),
     "Abs": lambda node, x: activations.leaky_relu(node.lowering, x, -1),
     "Clip": _clip,
-    "Greater": lambda node, a, b: activations.step(
-        node.lowering, linear.subtract(node.lowering, a, b)
-    ),
+    "Greater": _arithmetic,
     "HardSigmoid": lambda node, x: activations.hard_sigmoid(
         node.lowering, x, node.get("alpha", 0.2), node.get("beta", 0.5)
     ),

@@ -70,12 +70,15 @@ class Form:
 
 
 class Smooth:
-    """A form after a smooth function. It may be rearranged and output, but not computed with."""
+    """A form after a smooth function. It may be rearranged and output, but not computed with.
 
-    __slots__ = ("form", "function", "place")
+    Entries that a Softmax normalised together have the same ``group``.
+    """
 
-    def __init__(self, form: Form, function: str, place: str) -> None:
-        self.form, self.function, self.place = form, function, place
+    __slots__ = ("form", "function", "group", "place")
+
+    def __init__(self, form: Form, function: str, place: str, group: object) -> None:
+        self.form, self.function, self.place, self.group = form, function, place, group
 
 
 def is_variable(tensor: Tensor) -> bool:

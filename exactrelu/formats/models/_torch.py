@@ -58,11 +58,14 @@ def from_torch(module: Any, input_shape: Sequence[int] | None = None) -> Network
     with located("input_shape"):
         shape = _dense_input(module) if input_shape is None else np.ravel(input_shape).tolist()
         x = trace.encode(trace.lowering.input([1, *shape]))
+    generator = torch.get_rng_state()
     with _tracing(module, trace):
         try:
             result = module(x)
         except RuntimeError as error:
             raise InputError(f"{trace.places[-1]}: {printable(error)}") from error
+    if not torch.equal(generator, torch.get_rng_state()):
+        raise InputError("the module draws random numbers in evaluation mode; make them inputs")
     with located("output"):
         outputs = result if isinstance(result, tuple | list) else [result]
         if not all(isinstance(output, torch.Tensor) for output in outputs):
@@ -127,7 +130,7 @@ class _Trace:
             dtypes = (getattr(target, "dtype", target) for target in targets)
             if not all(d.is_floating_point for d in dtypes if isinstance(d, torch.dtype)):
                 raise InputError("casts a computed value to integers, which is not supported")
-            return args[0]
+            return args[0].clone() if kwargs.get("copy") else args[0]
         if name in _MOVES:
             return function(*self._movable(name, args), **kwargs)
         in_place = kwargs.get("inplace") or (name.endswith("_") and not name.endswith("__"))
@@ -137,7 +140,10 @@ class _Trace:
         if "axis" in settings:
             settings["dim"] = settings.pop("axis")
         call = Call(self.lowering, name.strip("_"), self.places[-1])
-        result = self.encode(np.asarray(operation(call, *self.decode(args), **settings)))
+        values = operation(call, *self.decode(args), **settings)
+        if "dropout" in name:
+            return args[0]  # PyTorch returns the same tensor, so later writes reach both.
+        result = self.encode(np.asarray(values))
         return self._target(args[0]).copy_(result) if in_place else result
 
     def _movable(self, name: str, args: Any) -> Any:

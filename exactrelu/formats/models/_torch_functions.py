@@ -129,7 +129,7 @@ def _dropout(call: Call, x: Tensor, p: float = 0.5, training: bool = True) -> Te
 
 def _reduce(call: Call, x: Tensor, dim: Any = None, keepdim: bool = False) -> Tensor:
     reduction = linear.mean if call.name == "mean" else linear.total
-    axes = range(x.ndim) if dim is None else np.ravel(dim).tolist()
+    axes = range(x.ndim) if dim in (None, []) else np.ravel(dim).tolist()
     return reduction(call.lowering, x, axes, keep=keepdim)
 
 

@@ -13,6 +13,7 @@ from exactrelu.errors import InputError, LimitError
 from exactrelu.formats import models
 
 h5py = pytest.importorskip("h5py")
+_hdf5 = pytest.importorskip("exactrelu.formats.models._hdf5")
 FOLDERS = {
     "BatchNormalization": "batch_normalization",
     "DepthwiseConv1D": "depthwise_conv1d",
@@ -84,8 +85,14 @@ def write_hdf5(model, path):
             group.attrs["weight_names"] = [name.encode() for name in weights]
 
 
+@pytest.fixture
+def no_child(monkeypatch):
+    """Spare the start of a process for each of many small files."""
+    monkeypatch.setattr("exactrelu.formats.models._keras.read_hdf5", _hdf5.contents)
+
+
 @pytest.fixture(params=[write_archive, write_hdf5])
-def read(request, tmp_path):
+def read(request, tmp_path, no_child):
     def read(model):
         request.param(model, tmp_path / "model")
         return models.read_keras(tmp_path / "model")
@@ -172,6 +179,45 @@ def test_residual_shared_and_nested_layers(read, version):
     assert network.evaluate([2, -1]) == [(2 + 17,), (-1,)]
 
 
+def tensor(name, output=0):
+    return {"class_name": "__keras_tensor__", "config": {"keras_history": [name, 0, output]}}
+
+
+def called(item, node):
+    model = functional([(source(2), []), (item, [])], [item["config"]["name"]], 3)
+    model["config"]["layers"][1]["inbound_nodes"] = [node]
+    return model
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        [["x", 0, 0, {}], ["_CONSTANT_VALUE", -1, [[0.5, 3]], {}]],
+        {"args": [tensor("x"), [[0.5, 3]]], "kwargs": {"mask": [None, None]}},
+        {
+            "args": [[tensor("x"), {"class_name": "__numpy__", "config": {"value": [[0.5, 3]]}}]],
+            "kwargs": {},
+        },
+    ],
+)
+def test_a_constant_among_the_operands_is_kept(read, node):
+    assert read(called(layer("Multiply", "m"), node))([4, 5]) == (2, 15)
+
+
+def test_a_dictionary_of_inputs_is_matched_by_key(read):
+    calls = [(source(2, name="a"), []), (source(2, name="b"), [])]
+    inner = functional([*calls, (layer("Subtract", "s"), [[("a", 0), ("b", 0)]])], ["s"], 3)
+    inner["config"]["input_layers"] = {"a": ["a", 0, 0], "b": ["b", 0, 0]}
+    node = {"args": [{"b": 1, "a": tensor("x")}], "kwargs": {}}
+    assert read(called(inner, node))([4, 5]) == (3, 4)
+
+
+def test_a_mask_is_not_ignored(read):
+    node = {"args": [tensor("x")], "kwargs": {"mask": tensor("x")}}
+    with pytest.raises(InputError, match="with a mask"):
+        read(called(layer("Softmax", "s"), node))
+
+
 def test_trailing_softmax_is_kept(read):
     model = sequential(source(1), layer("Dense", "d", [[1, 2]], [0, 0], activation="softmax"))
     assert read(model).trailing == "Softmax"
@@ -197,7 +243,7 @@ def test_refusal_names_the_layer(read, item, message):
 
 
 @pytest.mark.parametrize("write", [write_archive, write_hdf5])
-def test_truncated_file(write, tmp_path):
+def test_truncated_file(write, tmp_path, no_child):
     write(sequential(source(1), layer("Dense", "d", [[1]], [0])), path := tmp_path / "model")
     data = path.read_bytes()
     for length in range(0, len(data), 499):
@@ -225,4 +271,28 @@ def test_tensor_that_the_file_does_not_hold(tmp_path, options, error, message):
         del file["model_weights/d/d/z:0"]
         file.create_dataset("model_weights/d/d/z:0", dtype="f4", **options)
     with pytest.raises(error, match=message):
+        models.read_keras(path)
+
+
+def test_an_archive_that_also_passes_for_hdf5(tmp_path):
+    write_archive(sequential(source(1), layer("Dense", "d", [[2]], [1])), path := tmp_path / "m")
+    start = path.read_bytes().index(b"\x89HDF")
+    with zipfile.ZipFile(path) as archive:
+        config, weights = map(archive.read, archive.namelist())
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("config.json", config + b" " * (1024 - start))
+        archive.writestr("model.weights.h5", weights)
+    assert h5py.is_hdf5(path)
+    assert models.read_keras(path)(3) == (7,)
+
+
+@pytest.mark.parametrize(
+    ("child", "seconds", "message"),
+    [("import os; os._exit(139)", 30, "status 139"), ("while True: pass", 0.2, "in 0.2 s")],
+)
+def test_a_crash_or_a_hang_is_a_refusal(tmp_path, monkeypatch, child, seconds, message):
+    write_hdf5(sequential(source(1), layer("Dense", "d", [[1]], [0])), path := tmp_path / "m.h5")
+    monkeypatch.setattr(_hdf5, "_CHILD", child)
+    monkeypatch.setattr(_hdf5, "SECONDS", seconds)
+    with pytest.raises(InputError, match=f"is probably damaged.*{message}"):
         models.read_keras(path)

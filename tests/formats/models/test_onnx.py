@@ -423,3 +423,26 @@ def test_corruption_ends_in_a_network_or_one_line(tmp_path, rng):
                 messages.append(str(error))
     assert messages
     assert all(message.isprintable() for message in messages)
+
+
+def test_greater_broadcasts_from_its_axis_in_opset_6(read):
+    model = build([1, 2, 2], op("Greater", ..., floats(0, 10), broadcast=1, axis=1), opset=6)
+    assert read(model)([1, 2, 3, 4]) == (1, 1, 0, 0)
+
+
+def test_integer_constants_stay_integers(read):
+    # The mean of 1 and 4 is 2 in integers, and 7 over that is 3.
+    steps = op("ReduceMean", ints(1, 4)), op("Div", ints(7), ...), op("Cast", to=FLOAT)
+    assert read(build([1], *steps, op("Mul", "x", ...)))(1) == (3,)
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (op("Relu", threshold=1.0), "attribute 'threshold' is not supported"),
+        (op("Cast", to=onnx.TensorProto.FLOAT8E4M3FN), "quantises to float8"),
+    ],
+)
+def test_what_would_change_the_function_is_not_ignored(read, step, message):
+    with pytest.raises(InputError, match=message):
+        read(build([1], step))

@@ -51,6 +51,11 @@ def written_through_a_view(x):
     return y
 
 
+def written_after(x, function):
+    x = x * 2
+    return function(x).relu_() + x
+
+
 EXPORTED = {
     "relu": dense(nn.ReLU(inplace=True), nn.Dropout()),
     "leaky relu": dense(nn.LeakyReLU(0.2)),
@@ -80,6 +85,9 @@ EXPORTED = {
 }
 LIVE = EXPORTED | {
     "view written in place": dense(Forward(written_through_a_view)),
+    "written after dropout": dense(Forward(written_after, nn.Dropout())),
+    "written after a copy": dense(Forward(written_after, Forward(lambda x: x.to(x, copy=True)))),
+    "sum over no named axis": dense(Forward(lambda x: x - x.sum(dim=()))),
     "uneven adaptive pools": image(nn.AdaptiveAvgPool2d((3, 4)), nn.AdaptiveMaxPool2d((2, None))),
     "padding counted in an overhang": image(nn.AvgPool2d(3, 2, 1, ceil_mode=True)),
     "casts": dense(Forward(lambda x: x.float().to("cpu").type_as(x).contiguous())),
@@ -195,3 +203,15 @@ def two_inputs(function):
 def test_regions_counted_by_hand(module, shape, regions, tmp_path):
     for network in models.from_torch(module, shape), export(module, shape, tmp_path / "net.onnx"):
         assert er.count_regions(network, er.Box.cube(network.inputs, -1, 1), workers=1) == regions
+
+
+def test_noise_is_not_frozen_into_the_weights():
+    with pytest.raises(InputError, match="draws random numbers"):
+        models.from_torch(*dense(Forward(lambda x: x + torch.randn(x.shape))))
+
+
+def test_two_softmax_heads_have_no_one_winner():
+    # At (5, 5, 0, 1) the largest score is the first, but the largest probability is the last.
+    heads = Forward(lambda x: (x[:, :2].softmax(1), x[:, 2:].softmax(1)))
+    with pytest.raises(InputError, match="Softmax in separate groups"):
+        er.decision_regions(models.from_torch(heads, [4]))

@@ -67,3 +67,16 @@ def test_a_wide_sparse_layer():
     ramps = er.AffineMap([[1]] * 500, [-i for i in range(500)])
     network = er.Network([ramps, er.AffineMap.identity(500), ([[1] * 500], [0])])
     assert er.lipschitz(network, er.Box([(0, "99.5")]), 1).constant == 100
+
+
+@pytest.mark.parametrize("powers", [(200, 200, -400), (400, -400, 0), (-400, 200, 200)])
+def test_a_form_that_leaves_the_range_of_floats_on_the_way(powers, random_network):
+    plain = er.Network(
+        (layer.affine.weights, None, layer.units) for layer in random_network(2, 2, 4, 3, 3).layers
+    )
+    other = scaled(plain, *(Fraction(10) ** power for power in powers))
+    for norm in (1, 2, "max"):
+        found, expected = (er.lipschitz(n, SQUARE, norm).constant for n in (other, plain))
+        assert found == expected
+    found, expected = (er.decision_regions(n, SQUARE) for n in (other, plain))
+    assert (found.shares, found.ties) == (expected.shares, expected.ties)
