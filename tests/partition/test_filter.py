@@ -12,12 +12,24 @@ from math import isfinite
 import numpy as np
 import pytest
 from flint import fmpq, fmpq_mat
+from numba import njit
 
 import exactrelu as er
 from exactrelu.partition import _search
 from exactrelu.partition._cells import list_cells, read_cells
 from exactrelu.partition._kernel.entry import kernel
-from exactrelu.partition._kernel.layout import COUNT, EXTREMES, LIST, NEGATIVE, ON, PAUSED, WITHOUT
+from exactrelu.partition._kernel.layout import (
+    COUNT,
+    EXTREMES,
+    LIST,
+    NEGATIVE,
+    ON,
+    PAUSED,
+    WITHOUT,
+    workspace_at,
+)
+from exactrelu.partition._kernel.points import combine_integers, interpolate
+from exactrelu.partition._memory import Capacity, Memory
 from exactrelu.partition._problem import pose
 from exactrelu.partition._rounded import round_layer
 from tests import oracle
@@ -422,7 +434,7 @@ FAMILIES = {
     "underflowing": scaled(-290, -290, -290, -190, 290),
     "huge": scaled(1020, 0),
     "overflowing": scaled(290, 290, 290, 140, 10),
-    **{f"integers-{bits}": integers(2**bits) for bits in (1, 7, 12, 24, 60)},
+    **{f"integers-{bits}": integers(2**bits) for bits in (1, 7, 12, 13, 24, 60)},
     **{
         build.__name__: build
         for build in (
@@ -459,6 +471,59 @@ def domain_of(shape, inputs):
 
 SETTINGS = [("cube", 1, COUNT), ("cube", 2, LIST), ("box", 3, COUNT), ("space", 2, COUNT)]
 SETTINGS += [("wedge", 2, LIST)]
+
+
+ODD_WEIGHTS = [3, 0.5, 2.0**-17, 0.1, 256, 2**24 + 1, 2**53 + 1, Fraction(1, 3), Fraction(1, 3**40)]
+ODD_WEIGHTS += [2.0**-299, 2.0**-301, 5e-324, 2.0**301, Fraction(1, 10**400), 10**400]
+
+
+@pytest.mark.parametrize("storage", ["floats", "dense", "sparse"])
+@pytest.mark.parametrize("weight", ODD_WEIGHTS, ids=range(len(ODD_WEIGHTS)))
+def test_rounded_weights_are_what_the_kernel_assumes(weight, storage):
+    size = 100 if storage == "sparse" else 2
+    matrix = np.eye(size, dtype=int).astype(object)
+    matrix[1, 0] = -weight
+    if storage == "floats" and abs(weight) < 1e300:
+        matrix = matrix.astype(float)
+    affine = er.AffineMap(matrix)
+    layer = round_layer(affine, bytes(size))
+    assert (layer.block_entries is not None) == (storage == "sparse")
+    rounded, true = float(layer.weights[1]), affine.rows[1].get(0, 0) * exact(layer.weights[-16])
+    if layer.has_integer_weights:
+        assert rounded.is_integer()
+        assert exact(rounded) == true
+    if isfinite(rounded):
+        assert abs(exact(rounded) - true) <= (0 if layer.is_exact else UNIT * abs(true))
+        assert not true or 2.0**-300 <= abs(rounded) <= 2.0**300
+
+
+def test_a_rounded_sum_of_integer_points_is_not_taken_for_exact():
+    @njit
+    def combine(address, weight):
+        return combine_integers(workspace_at(address, 0), 0, weight, 1, 1.0, 2)
+
+    problem = pose(er.Network([([[1]], [0])]), er.Box([(-1, 1)]))
+    memory = Memory(problem.chart, problem.rounded, COUNT, Capacity())
+    assert combine(memory.address("workspace"), 3.0)
+    assert memory.floats("coordinates")[2 * memory.stride :][:2].tolist() == [-2, 4]
+    # Floats would lose the second end altogether, and reduce the sum to the first.
+    assert not combine(memory.address("workspace"), 2.0**54)
+
+
+def test_a_new_point_allows_for_the_worst_place_of_an_end():
+    @njit
+    def place(address):
+        interpolate(workspace_at(address, 0), 0, 1, 2, 0.0, 1.0)
+
+    problem = pose(er.Network([([[1, 0]], [0])]), er.Box.cube(2, -1, 1))
+    memory = Memory(problem.chart, problem.rounded, COUNT, Capacity())
+    coordinates = memory.floats("coordinates").reshape(-1, memory.stride)[:, :3]
+    coordinates[:2] = [-1 / 4, 0, 1], [1 / 4, 1 / 2, 1 / 2]
+    memory.floats("radius")[:2], memory.floats("plane")[0] = [2.0**-40, 1 / 8], 1
+    place(memory.address("workspace"))
+    # If the second end is truly (1, 5, 3)/8, the edge meets x = 0 at (0, 5, 7)/12: 1/6 away.
+    assert coordinates[2].tolist() == [0, 1 / 4, 3 / 4]
+    assert 1 / 6 < memory.floats("radius")[2] < 0.167
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -531,30 +596,6 @@ def test_outputs_stay_within_their_reaches_and_attain_their_records(family):
     below, above = search.memory.floats("records")[[0, 8]].tolist()
     assert below <= -min(values)
     assert above <= max(values)
-
-
-ODD_WEIGHTS = [3, 0.5, 2.0**-17, 0.1, 256, 2**24 + 1, 2**53 + 1, Fraction(1, 3), Fraction(1, 3**40)]
-ODD_WEIGHTS += [2.0**-299, 2.0**-301, 5e-324, 2.0**301, Fraction(1, 10**400), 10**400]
-
-
-@pytest.mark.parametrize("storage", ["floats", "dense", "sparse"])
-@pytest.mark.parametrize("weight", ODD_WEIGHTS, ids=range(len(ODD_WEIGHTS)))
-def test_rounded_weights_are_what_the_kernel_assumes(weight, storage):
-    size = 100 if storage == "sparse" else 2
-    matrix = np.eye(size, dtype=int).astype(object)
-    matrix[1, 0] = -weight
-    if storage == "floats" and abs(weight) < 1e300:
-        matrix = matrix.astype(float)
-    affine = er.AffineMap(matrix)
-    layer = round_layer(affine, bytes(size))
-    assert (layer.block_entries is not None) == (storage == "sparse")
-    rounded, true = float(layer.weights[1]), affine.rows[1].get(0, 0) * exact(layer.weights[-16])
-    if layer.has_integer_weights:
-        assert rounded.is_integer()
-        assert exact(rounded) == true
-    if isfinite(rounded):
-        assert abs(exact(rounded) - true) <= (0 if layer.is_exact else UNIT * abs(true))
-        assert not true or 2.0**-300 <= abs(rounded) <= 2.0**300
 
 
 @pytest.mark.parametrize("sign", [1, -1])
