@@ -17,10 +17,9 @@ BUILDS = (
 
 def rows(options):
     for build, method, eps in product(BUILDS, ("paper", "clenshaw"), ("1e-6", "1e-12")):
-        if options.all or (method, eps) != ("paper", "1e-12"):
-            built, seconds = once(build, eps, method)
-            job = f"certify {build.__name__}, {method}, {eps}: {built.nodes:,} nodes"
-            yield timed(job, seconds, BUILD_SECONDS)
+        built, seconds = once(build, eps, method)
+        job = f"certify {build.__name__}, {method}, {eps}: {built.nodes:,} nodes"
+        yield timed(job, seconds, BUILD_SECONDS)
 
     built = circuits.uniform_to_normal("1e-6")
     network, seconds = once(built.network)
@@ -34,4 +33,4 @@ def rows(options):
 
 
 if __name__ == "__main__":
-    run(rows, __doc__, longer=True)
+    run(rows, __doc__)
