@@ -23,15 +23,17 @@ from ._tensors import Tensor, entries, stored
 from ._torch_functions import FUNCTIONS, Call
 
 _QUIET_NAN = 0x7FF8 << 48
+_SPOILED = 1 << 47
+"""The payload of an entry that an in-place write may or may not have reached."""
 
 _QUERIES = {"__len__", "device", "dim", "dtype", "ndim", "numel", "requires_grad", "shape", "size"}
 _MOVES = {
-    *("T", "__getitem__", "chunk", "clone", "contiguous", "data", "detach", "expand", "flatten"),
+    *("T", "__getitem__", "chunk", "clone", "data", "detach", "expand", "flatten"),
     *("flip", "mT", "movedim", "narrow", "permute", "repeat", "reshape", "roll", "select", "split"),
     *("squeeze", "swapaxes", "t", "transpose", "unbind", "unflatten", "unsqueeze", "view"),
     *("__setitem__", "cat", "concat", "concatenate", "hstack", "pixel_shuffle", "stack"),
 }
-_CASTS = {"cpu", "double", "float", "to", "type_as"}
+_CASTS = {"contiguous", "cpu", "double", "float", "to", "type_as"}
 
 
 def from_torch(module: Any, input_shape: Sequence[int] | None = None) -> Network:
@@ -109,6 +111,7 @@ class _Trace:
         self.lowering = Lowering()
         self.places: list[str] = ["the module"]
         self._forms: list[Any] = []
+        self._possible_aliases: dict[int, list[Any]] = {}
 
     def encode(self, tensor: Tensor) -> Any:
         numbers = np.arange(len(self._forms), len(self._forms) + tensor.size) | _QUIET_NAN
@@ -120,6 +123,11 @@ class _Trace:
             return [self.decode(part) for part in value]
         if isinstance(value, _Traced):
             numbers = value.numpy(force=True).view(np.int64) ^ _QUIET_NAN
+            if (numbers == _SPOILED).any():
+                raise InputError(
+                    "reads a tensor that an in-place write may have changed through a cast or "
+                    "contiguous(); use clone(), or write out of place"
+                )
             picked = map(self._forms.__getitem__, numbers.ravel().tolist())
             return np.fromiter(picked, object, numbers.size).reshape(numbers.shape)
         return stored(torch_values(value), "tensor") if isinstance(value, torch.Tensor) else value
@@ -130,7 +138,13 @@ class _Trace:
             dtypes = (getattr(target, "dtype", target) for target in targets)
             if not all(d.is_floating_point for d in dtypes if isinstance(d, torch.dtype)):
                 raise InputError("casts a computed value to integers, which is not supported")
-            return args[0].clone() if kwargs.get("copy") else args[0]
+            copy = args[0].clone(memory_format=torch.contiguous_format)
+            if not kwargs.get("copy"):
+                # Whether PyTorch copies here depends on types and strides that are not traced.
+                group = self._possible_aliases.setdefault(_storage(args[0]), [])
+                group += [args[0], copy]
+                self._possible_aliases[_storage(copy)] = group
+            return copy
         if name in _MOVES:
             return function(*self._movable(name, args), **kwargs)
         in_place = kwargs.get("inplace") or (name.endswith("_") and not name.endswith("__"))
@@ -160,11 +174,18 @@ class _Trace:
             return [traced(part) for part in args[0]], *args[1:]
         return args
 
-    @staticmethod
-    def _target(tensor: Any) -> Any:
+    def _target(self, tensor: Any) -> Any:
+        """Prepare a tensor to be written in place."""
         if not isinstance(tensor, _Traced):
             raise InputError("writes into a constant tensor; use a = a + b, or torch.cat")
+        for other in self._possible_aliases.get(_storage(tensor), ()):
+            if _storage(other) != _storage(tensor):
+                other.numpy(force=True).view(np.int64)[...] = _QUIET_NAN | _SPOILED
         return tensor
+
+
+def _storage(tensor: Any) -> int:
+    return int(tensor.untyped_storage().data_ptr())
 
 
 _ACTIVE: ContextVar[_Trace | None] = ContextVar("trace")

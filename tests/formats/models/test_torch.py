@@ -215,3 +215,10 @@ def test_two_softmax_heads_have_no_one_winner():
     heads = Forward(lambda x: (x[:, :2].softmax(1), x[:, 2:].softmax(1)))
     with pytest.raises(InputError, match="Softmax in separate groups"):
         er.decision_regions(models.from_torch(heads, [4]))
+
+
+@pytest.mark.parametrize("cast", [torch.Tensor.double, torch.Tensor.float, torch.Tensor.contiguous])
+def test_a_write_that_may_reach_through_a_cast(cast):
+    with pytest.raises(er.InputError, match="in-place write may have changed"):
+        er.load(Forward(lambda x: cast(x).relu_() + x), input_shape=[2])
+    assert er.load(Forward(lambda x: cast(x).relu_()), input_shape=[2])([-1, 2]) == (0, 2)
