@@ -1,7 +1,8 @@
 """Proposition 2: if f has N_A affine pieces on [0, 1], the CDF of f#U has at most N_A + 2.
 
 Both counts are of maximal pieces: neighbours with the same formula are one piece. That is the
-least N_A that f admits, so the claim is checked at its strongest.
+least N_A that f admits, so the claim is checked at its strongest. A single point carries no mass,
+and is not a piece.
 """
 
 import random

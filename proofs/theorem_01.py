@@ -36,7 +36,11 @@ statement = Statement(
         counts hidden layers, the network built for each listed size meets it. The tent map's
         identities hold for all parameters.
         """,
-    not_established="The repaired bound at sizes that are not listed.",
+    not_established="""
+        The repaired bound at sizes that are not listed. With one affine map the counterexample
+        stands alone; with more, its lower bound is Theorem 3's, whose volume step is argued and
+        not computed.
+        """,
 )
 
 BOUND = sqrt(d) * floor((N - d * L) / L) ** -floor(L / (d - 1))

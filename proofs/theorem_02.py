@@ -35,7 +35,10 @@ statement = Statement(
         If L counts affine maps, no network at all meets the bound at the listed sizes. If L
         counts hidden layers and N ≥ n + d, the network built for each listed size meets it.
         """,
-    not_established="The repaired bound at sizes that are not listed, and the big-O form.",
+    not_established="""
+        The repaired bound at sizes that are not listed, and the big-O form. A counterexample
+        whose note cites Theorem 3 rests on that theorem's volume step, which is not computed.
+        """,
 )
 
 

@@ -17,6 +17,7 @@ from exactrelu.cli import check_script
 from exactrelu.constructions import tent
 from exactrelu.domains import Domain
 from exactrelu.measures.transport import cube_distance
+from exactrelu.network import Activation
 
 if TYPE_CHECKING:
     from . import _cubes as cubes
@@ -75,7 +76,9 @@ def measured(network: er.Network, domain: Domain | None) -> Case:
     spare = network.outputs - network.inputs
     reach = RHO.subs(shape).subs({q: spare, **sizes})
     integral = cubes.quadrature(FARTHER_THAN_S.subs({rho: reach, q: spare}), s, reach)
-    return Case({W: values[W], **sizes}, second_opinions={bound: integral})
+    jumps = any(Activation.STEP in layer.units for layer in network.layers)
+    note = "the input law must give no mass to the points where f jumps" if jumps else ""
+    return Case({W: values[W], **sizes}, note=note, second_opinions={bound: integral})
 
 
 statement.symbolic(
