@@ -2,7 +2,7 @@
 
 SymPy holds that log(erf(100)) is zero, because erf(100) rounds to 1. So before it simplifies
 anything, each function of constants becomes a symbol that has only the sign an enclosure proves.
-Powers of e and logarithms of small primes stay, since SymPy's identities need them.
+Simple powers of e and logarithms of small primes stay, since SymPy's identities need them.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from exactrelu.errors import InputError
 
 from ._intervals import Interval
 
+_POWER = 64
 _PRIME_BITS = 15
 
 
@@ -32,7 +33,7 @@ class Masks:
 
     def _masked(self, constant: sympy.Expr) -> sympy.Expr:
         match constant.func, constant.args:
-            case sympy.exp, [sympy.Rational()]:
+            case sympy.exp, [sympy.Rational() as power] if max(abs(power.p), power.q) <= _POWER:
                 return constant
             case sympy.log, [sympy.Rational() as ratio]:
                 return self._logarithm(ratio.p) - self._logarithm(ratio.q)
