@@ -102,3 +102,9 @@ def test_ends_are_read_as_exact_numbers():
 def test_decimals_of_long_rationals_round_outwards(sign):
     found = er.Enclosure.of(sign * (1 + Fraction(1, 10**5000)))
     assert sorted(sign * Fraction(end) for end in found.decimals(3)) == [1, Fraction(101, 100)]
+
+
+def test_enclosures_that_touch_overlap():
+    assert between(0, 1).overlaps(between(1, 2))
+    assert between(1, 2).overlaps(between(0, 1))
+    assert not between(0, 1).overlaps(between(2, 3))

@@ -93,3 +93,16 @@ def test_what_has_no_rigorous_value_is_refused(formula, cause):
 
 def test_a_far_tail_has_a_value():
     assert evaluate(Phi(x), {x: -(10**9)}).upper < Fraction(1, 10**30)
+
+
+@pytest.mark.parametrize("formula", [1 / x, x**-2, sympy.gamma(x)], ids=str)
+def test_a_pole_inside_an_interval_is_noticed(formula):
+    with pytest.raises(er.InputError, match="no finite real value"):
+        evaluate(formula, {x: er.Enclosure("-1/2", "1/2")})
+
+
+@pytest.mark.parametrize(
+    ("formula", "extreme"), [(phi(x), "0.3989"), (sympy.cos(x), 1), (Abs(x), 0)], ids=str
+)
+def test_an_extreme_inside_an_interval_is_held(formula, extreme):
+    assert extreme in evaluate(formula, {x: er.Enclosure(-1, 1)})

@@ -122,6 +122,7 @@ def test_parameters_and_definitions_reach_the_formula():
         (Lt, n, n, "r"),
         (Ge, n + sympy.pi, n + Rational(22, 7), "r"),
         (Le, n, 100, "?"),
+        (Gt, n, 1, "?"),
         (Le, sympy.Integral(a**a, (a, 0, 1)), 1, "?"),
     ],
 )
@@ -193,3 +194,10 @@ def test_constants_keep_their_certified_signs_and_their_identities():
     assert symbolic_verdict(Eq(sympy.exp(n * sympy.log(6)), 6**n, evaluate=False)) == "verified"
     one = sympy.sin(1) ** 2 + sympy.cos(1) ** 2
     assert symbolic_verdict(Eq(n * one, n, evaluate=False)) != "refuted"
+
+
+def test_one_open_comparison_keeps_a_reading_from_being_verified():
+    cases = [Case({a: 0, b: 1, c: 2}), Case({a: 0, b: 1, c: between(0, 2)})]
+    reading = result(chain(a, b, c), lambda: cases)
+    assert [each.verdict for each in reading.instances] == ["verified", "inconclusive"]
+    assert reading.verdict == "inconclusive"

@@ -102,6 +102,11 @@ def test_check_on_a_network(run):
     assert claims[0]["instances"][0]["comparisons"][0]["left"] == {"lower": "2", "upper": "2"}
 
 
+def test_one_unexpected_verdict_among_several_sets_the_exit_status(run):
+    Path("false.py").write_text(CLAIM.replace("half <= 1", "half <= 0"))
+    assert "1 of 2" in run("check claim.py false.py", status=1).out
+
+
 def test_check_of_a_users_claim(run):
     assert "[bold]Mine[/bold] \\x1b[2J" in run("check claim.py").out
     assert json.loads(run("check claim.py --json").out)["claims"][0]["verdict"] == "verified"

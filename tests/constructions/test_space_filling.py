@@ -114,3 +114,10 @@ def test_bad_sizes_are_refused(sizes, message):
 def test_sizes_past_the_limits_are_refused(sizes):
     with pytest.raises(er.LimitError, match="the limits are"):
         space_filling(*sizes)
+
+
+@pytest.mark.parametrize("sizes", [(1, 2, 12, 2), (1, 3, 14, 2), (2, 5, 30, 2), (1, 2, 3, 1)])
+def test_the_stated_error_is_the_measured_cost_of_the_coupling(sizes):
+    built = space_filling(*sizes)
+    measured = er.measures.transport.box_coupling(built.network(), int(built.parameters["grid"]))
+    assert measured - Fraction(1, 10**20) <= built.error_bound <= measured * Fraction(1001, 1000)

@@ -225,3 +225,8 @@ def test_proposition_2_on_a_given_network():
     jump = er.Network([([[1], [1]], [0, "-1/2"], ["relu", "step"]), ([[1, 1]], [0])])
     result = er.checking.check("proposition-2", network=jump)
     assert [reading.verdict for reading in result.readings] == ["refuted", "verified"]
+
+
+@pytest.mark.parametrize(("weights", "output"), [([1, 2], 1), ([-1, -2], 0), ([0, 0], 0)])
+def test_a_step_whose_threshold_only_touches_the_cube_is_constant(weights, output):
+    assert er.pushforward(er.Network([([weights], [0], "step")]), U).knots == (output,)

@@ -84,3 +84,12 @@ def test_limits_are_named():
         box_masses(tents(1, 2), 10**9)
     with pytest.raises(er.LimitError, match="6 inputs"):
         range_distance(er.Network([([[1] * 7] * 8, [0] * 8)]))
+
+
+def test_the_coupling_brings_surplus_mass_all_the_way_back(polyline):
+    assert box_coupling(polyline((100, 0.5), (100, 0.5)), 2) >= 99.5
+
+
+def test_the_coupling_keeps_outputs_together_if_they_share_any_input():
+    nearly_diagonal = er.Network([([[1, 0], [1, "1e-9"]], [0, 0])])
+    assert box_coupling(nearly_diagonal, 8) > math.sqrt(2) / 6 - 1e-8

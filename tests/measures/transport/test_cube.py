@@ -7,7 +7,7 @@ import pytest
 
 import exactrelu as er
 from exactrelu.constructions import space_filling, tent
-from exactrelu.measures.transport import _mesh, cube_distance
+from exactrelu.measures.transport import _cube, _mesh, cube_distance
 
 # The mean distance from the unit square to its centre; to a corner it is twice that.
 TO_CENTRE = (math.sqrt(2) + math.asinh(1)) / 6
@@ -181,3 +181,22 @@ def test_a_bad_gap_is_refused(gap):
 def test_a_trailing_function_is_refused():
     with pytest.raises(er.InputError, match="ends in Tanh"):
         cube_distance(er.Network([([[1], [1]], [0, 0])], trailing="Tanh"))
+
+
+def test_mass_far_away_pays_for_its_spread(polyline):
+    # The mean of √(10¹⁸ + y²) over |y| ≤ 10⁷ is 10⁹ + 16,666.4, and the cube is half a unit nearer.
+    bracket = cube_distance(polyline((10**9, -(10**7)), (10**9, 10**7)))
+    assert bracket.lower < 10**9 + 16_665 < bracket.upper
+
+
+@pytest.mark.parametrize("weight", ["1e-9", "-1e-9", "-1/4"])
+def test_too_large_to_decompose_but_symmetric_about_the_centre(weight):
+    # Each output has the deviation √(40/12)·|weight|, so the point is within 3|weight| on average.
+    weight = Fraction(weight)
+    bracket = cube_distance(er.Network([([[weight] * 40] * 2, [Fraction(1, 2) - 20 * weight] * 2)]))
+    assert bracket.lower < TO_CENTRE + 3 * abs(weight)
+    assert bracket.upper > TO_CENTRE - 3 * abs(weight)
+
+
+def test_shortening_the_ends_rounds_outwards():
+    assert "1/3" in _cube._common([er.Enclosure.of("1/3")], Fraction(1))

@@ -93,3 +93,9 @@ def test_too_many_pairs_are_refused():
     points = [(i, 0) for i in range(2001)]
     with pytest.raises(er.LimitError, match="4,000,000 pairs"):
         discrete_distance(points, points)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_points_with_long_denominators_pay_for_their_rounding(side):
+    point = Fraction(1, 3) + Fraction(1, 3**200)
+    assert point in discrete_distance([(0,)], [(side * point,)], digits=5)

@@ -8,7 +8,7 @@ import pytest
 from exactrelu.measures.transport import _dual
 from exactrelu.measures.transport._dual import lower_bound
 from exactrelu.measures.transport._image import image
-from exactrelu.measures.transport._mesh import Lattice, Mesh
+from exactrelu.measures.transport._mesh import MASS, Lattice, Mesh
 from exactrelu.measures.transport._primal import Plan, upper_bound
 from exactrelu.measures.transport._proposal import propose
 
@@ -68,3 +68,63 @@ def test_the_lower_bound_stays_below_the_dual_value(polyline, seed, monkeypatch)
     dual = h.mean() + (curve @ slope).mean()
 
     assert lower_bound(mesh, vertices @ slope) <= max(dual, 0) + 3e-4
+
+
+def atoms(points, masses, unit, grid):
+    """A mesh on a lattice so coarse that its rounding shows."""
+    vertices = np.array([[point, point] for point in points])
+    return Mesh.of(Lattice(vertices, np.array(masses), unit), grid, side=1.5)
+
+
+def test_the_lower_bound_pays_for_rounding_points():
+    # The true atom may be nearly a step nearer on each of four axes, at −999/16.
+    rounded = atoms([(-1000,) * 4], [MASS], unit=16, grid=2)
+    assert lower_bound(rounded, np.zeros((1, 2))) <= 2 * math.sqrt((999 / 16 + 0.5) ** 2 + 1 / 12)
+
+
+def test_the_upper_bound_pays_for_rounding_points():
+    # The true atom may be nearly a step farther on each of four axes, at 1001/16.
+    rounded = atoms([(1000,) * 4], [MASS], unit=16, grid=2)
+    plan = Plan(np.arange(16), np.zeros(16, int), np.full(16, 1 / 16))
+    assert upper_bound(rounded, plan) >= 2 * (1001 / 16 - 0.5)
+
+
+def test_the_lower_bound_pays_for_rounding_masses():
+    # Half the mass is at each end of the unit interval, and one half was rounded away.
+    rounded = atoms([(0,), (4096,)], [MASS // 2, 0], unit=4096, grid=8)
+    assert lower_bound(rounded, np.array([[0.0, 0.0], [-1.0, -1.0]])) <= 0.25
+
+
+def test_the_upper_bound_pays_for_the_size_of_a_cell():
+    centre = atoms([(2048,)], [MASS], unit=4096, grid=1)
+    assert upper_bound(centre, Plan(np.array([0]), np.array([0]), np.array([1.0]))) >= 0.25
+
+
+def test_a_plan_cannot_overdraw_a_cell():
+    # The atom takes all its mass from the nearest of eight cells.
+    end = atoms([(0,)], [MASS], unit=4096, grid=8)
+    assert upper_bound(end, Plan(np.array([0]), np.array([0]), np.array([1.0]))) >= 0.5
+
+
+@pytest.mark.parametrize(("other", "mean_distance"), [(1000, 0.25), (1600, 0.46)])
+def test_the_nearest_site_may_change_within_a_cell(other, mean_distance):
+    pair = atoms([(0,), (100 * other,)], [MASS // 2] * 2, unit=100_000, grid=1)
+    assert lower_bound(pair, np.zeros((2, 2))) <= mean_distance
+
+
+def test_unmatched_mass_crosses_the_cube():
+    end = atoms([(0,)], [MASS], unit=4096, grid=8)
+    assert upper_bound(end, Plan(np.array([0]), np.array([0]), np.array([0.0]))) >= 0.5
+
+
+def test_rounding_never_adds_mass(polyline):
+    assert Lattice.of(image(polyline((0,), (1,), (3,), (4,)))).masses.sum() <= MASS
+
+
+def test_the_blur_covers_rounding_in_every_bisection():
+    length = 0x555555
+    mesh = Mesh.of(Lattice(np.array([[[0], [length]]]), np.array([MASS]), length), 4096, side=1.5)
+    starts = np.sort(mesh.vertices.min(axis=(1, 2)))
+    drift = np.abs(starts - np.arange(len(starts)) * length / len(starts)).max()
+    # Three steps are spent on the first vertices, the cells' centres and their sides.
+    assert 1 < drift <= mesh.blur - 3
