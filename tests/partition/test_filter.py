@@ -506,6 +506,7 @@ def test_a_rounded_sum_of_integer_points_is_not_taken_for_exact():
     memory = Memory(problem.chart, problem.rounded, COUNT, Capacity())
     assert combine(memory.address("workspace"), 3.0)
     assert memory.floats("coordinates")[2 * memory.stride :][:2].tolist() == [-2, 4]
+    assert not combine(memory.address("workspace"), 2.0**27), "exact, but too large to multiply"
     # Floats would lose the second end altogether, and reduce the sum to the first.
     assert not combine(memory.address("workspace"), 2.0**54)
 
