@@ -58,11 +58,12 @@ def adjacency(network: Network, domain: Domain | None = None) -> "nx.Graph":
 
     neighbours = _neighbours(*network.on(domain))
     graph = nx.Graph()
-    graph.add_nodes_from((i, {"maximal": m}) for i, m in enumerate(_maximal(neighbours).tolist()))
-    graph.add_edges_from(
-        (a, b, {"layer": layer, "unit": unit})
-        for a, b, layer, unit in zip(*neighbours.pairs.T.tolist(), strict=True)
-    )
+    # NetworkX's dictionaries are filled directly: its own methods take longer than all the rest.
+    around: list[dict[int, dict[str, int]]] = [{} for _ in range(neighbours.regions)]
+    for a, b, layer, unit in zip(*neighbours.pairs.T.tolist(), strict=True):
+        around[a][b] = around[b][a] = {"layer": layer, "unit": unit}
+    graph._node.update(enumerate([{"maximal": m} for m in _maximal(neighbours).tolist()]))
+    graph._adj.update(enumerate(around))
     return graph
 
 
@@ -96,29 +97,37 @@ def _by_pattern(problem: Problem) -> _Neighbours:
     offsets = search.memory.word_offsets
     rows = np.concatenate(batches).reshape(-1, FACET_HEADER + offsets[-1])
     is_cell = rows[:, 0] == 0
-    cells, facets, owners = rows[is_cell], rows[~is_cell], np.cumsum(is_cell)[~is_cell] - 1
+    cells, facets = np.flatnonzero(is_cell), np.flatnonzero(~is_cell)
+    owners = np.cumsum(is_cell) - 1
+    order = np.concatenate([cells, facets])
+    others = owners[order[_first_equal_rows(rows[order, FACET_HEADER:])[len(cells) :]]]
+    pairs = np.column_stack([others, owners[facets], rows[facets, 0] - 1, rows[facets, 1]])
+    pairs = pairs[others != owners[facets]]
 
-    patterns = _patterns(cells)
-    holders = dict(zip(patterns, range(len(cells)), strict=True))
-    others = np.fromiter(map(holders.setdefault, _patterns(facets), owners.tolist()), np.int64)
-    pairs = np.column_stack([others, owners, facets[:, 0] - 1, facets[:, 1]])[others != owners]
-
-    probe, error = cells[:, 1].view(np.float64), cells[:, 2].view(np.float64)
+    probe, error = rows[cells, 1].view(np.float64), rows[cells, 2].view(np.float64)
     a, b = pairs[:, 0], pairs[:, 1]
     with np.errstate(all="ignore"):
         is_same_map = ~(abs(probe[a] - probe[b]) > error[a] + error[b])
     maps = _Maps(problem, offsets)
     undecided = np.flatnonzero(is_same_map)
     is_same_map[undecided] = [
-        maps.are_same(patterns[i], patterns[j]) for i, j in pairs[undecided, :2].tolist()
+        maps.are_same(rows[i, FACET_HEADER:].tobytes(), rows[j, FACET_HEADER:].tobytes())
+        for i, j in cells[pairs[undecided, :2]].tolist()
     ]
     return _Neighbours(len(cells), pairs, is_same_map)
 
 
-def _patterns(rows: IntArray) -> list[bytes]:
-    words = np.ascontiguousarray(rows[:, FACET_HEADER:])
-    patterns: list[bytes] = words.view(f"V{8 * words.shape[1]}").ravel().tolist()
-    return patterns
+def _first_equal_rows(rows: IntArray) -> IntArray:
+    """For each row, the index of the first that equals it. Hashes propose; comparison decides."""
+    halves, generator = np.ascontiguousarray(rows).view(np.uint32), np.random.default_rng(0)
+    while True:
+        hashes = halves @ generator.integers(2**64, size=halves.shape[1], dtype=np.uint64)
+        order = np.argsort(hashes)
+        starts = np.flatnonzero(np.append(True, np.diff(hashes[order]) != 0))
+        first = np.empty_like(order)
+        first[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(order)))
+        if (rows[first] == rows).all():
+            return first
 
 
 class _Maps:
