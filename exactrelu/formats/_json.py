@@ -81,7 +81,8 @@ def _cause(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
     if not after:
         return "the file ends too soon"
-    if before.endswith(",") and after.startswith(("]", "}")):
+    # Python 3.13 points at the comma, and earlier versions at the bracket.
+    if (before[-1:] + after[0] in (",]", ",}")) or error.msg.startswith("Illegal trailing comma"):
         return "remove the comma before the closing bracket"
     if after.startswith(("//", "/*", "#")):
         return "JSON has no comments"
