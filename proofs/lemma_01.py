@@ -59,7 +59,7 @@ MORE_NETWORKS = Grid(
 
 
 @lru_cache(maxsize=32)
-def measure(network: er.Network, domain: Domain | None) -> Case:
+def measure(network: er.Network, domain: Domain | None, workers: int | None = None) -> Case:
     """The exact count on a domain, beside every bound for the network's shape."""
     network, domain = network.on(domain)
     # Identity units count towards a layer's width: they cut nothing, but they carry the
@@ -68,7 +68,7 @@ def measure(network: er.Network, domain: Domain | None) -> Case:
     bounds = er.counting_bounds(inputs, widths, outputs)
     return Case(
         {
-            N_A: er.count_regions(network, domain),
+            N_A: er.count_regions(network, domain, workers=workers),
             SERRA: bounds.serra,
             MONTUFAR: bounds.montufar,
             ZASLAVSKY: bounds.zaslavsky,
@@ -191,7 +191,7 @@ def deep(inputs: int, width: int, depth: int) -> Iterator[Case]:
     if inputs == 1:
         built["tents"] = tent(width, depth), width**depth
     for label, (network, pieces) in built.items():
-        case = measure(network, None)
+        case = measure(network, None, workers=1)  # Folding gains nothing from more.
         yield replace(case, values={**case.values, CONSTRUCTED: pieces}, label=label)
 
 
