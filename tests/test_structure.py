@@ -13,7 +13,8 @@ import exactrelu as er
 ROOT = Path(__file__).resolve().parents[1]
 
 ORDER = (
-    *("errors", "limits", "arithmetic", "domains", "network", "formats", "partition"),
+    *("_collector", "_wording", "errors", "limits"),
+    *("arithmetic", "domains", "network", "formats", "partition"),
     *("measures", "constructions", "checking", "figures", "cli"),
 )
 """Each may import those before it."""
@@ -65,7 +66,7 @@ def test_every_kind_of_import_is_seen():
 
 
 def test_every_part_has_a_place_in_the_order():
-    found = [*ROOT.glob("exactrelu/[!_]*.py"), *ROOT.glob("exactrelu/[!_]*/")]
+    found = [*ROOT.glob("exactrelu/*[!_].py"), *ROOT.glob("exactrelu/[!_]*/")]
     assert {path.stem for path in found} == set(ORDER)
 
 
@@ -74,9 +75,10 @@ def test_imports_run_one_way(part):
     assert not [(file, name) for file, name in imports(part) if rank(name[0]) > rank(part)]
 
 
-@pytest.mark.parametrize("part", ["proofs", "cli"])
-def test_scripts_and_commands_use_public_names_only(part):
-    assert not [(file, name) for file, name in imports(part) if any(w[0] == "_" for w in name)]
+@pytest.mark.parametrize("part", [*ORDER, "proofs"])
+def test_no_part_reaches_into_another(part):
+    start = 0 if part == "proofs" else 1  # The library's parts share its private top-level modules.
+    assert not [(f, name) for f, name in imports(part) if any(w[0] == "_" for w in name[start:])]
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["count", "--help"], ["--version"]])

@@ -9,6 +9,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 from numpy.typing import NDArray
 
+from exactrelu._wording import counted
 from exactrelu.errors import InputError
 
 from ._rational import Number, fractions, listed, rational, rationals
@@ -162,13 +163,17 @@ class AffineMap:
     def __call__(self, point: Iterable[Number]) -> tuple[Fraction, ...]:
         exact = rationals(point, "point")
         if len(exact) != self.inputs:
-            raise InputError(f"point: has {len(exact)} coordinates, but needs {self.inputs}")
+            raise InputError(
+                f"point: has {counted(len(exact), 'coordinate')}, but needs {self.inputs}"
+            )
         return fractions(self.apply(exact))
 
     def after(self, inner: "AffineMap") -> "AffineMap":
         """The map x ↦ self(inner(x))."""
         if inner.outputs != self.inputs:
-            raise InputError(f"cannot feed {inner.outputs} outputs to {self.inputs} inputs")
+            raise InputError(
+                f"cannot feed {counted(inner.outputs, 'output')} to {counted(self.inputs, 'input')}"
+            )
         rows = []
         for outer in self.rows:
             row: dict[int, fmpq] = {}
@@ -194,7 +199,7 @@ class AffineMap:
 
     def __repr__(self) -> str:
         if self.inputs * self.outputs > 36:
-            return f"<AffineMap from {self.inputs} inputs to {self.outputs} outputs>"
+            return f"<AffineMap from R^{self.inputs} to R^{self.outputs}>"
         weights = [[str(row.get(j, 0)) for j in range(self.inputs)] for row in self.rows]
         return f"AffineMap({weights}, {[str(offset) for offset in self.offsets]})"
 

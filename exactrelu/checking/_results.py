@@ -7,6 +7,7 @@ from fractions import Fraction
 from html import escape
 from typing import Any, TypeAlias
 
+from exactrelu._wording import counted
 from exactrelu.arithmetic import Enclosure, exact_text
 
 Parameter: TypeAlias = int | Fraction | str | tuple[int | Fraction, ...]
@@ -46,12 +47,11 @@ class Coverage(StrEnum):
 
 @dataclass(frozen=True)
 class Formula:
-    """A relation that was checked, written out three ways from the one SymPy object."""
+    """A relation that was checked, written out two ways from the one SymPy object."""
 
     label: str
     text: str
     latex: str
-    mathml: str
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class ReadingResult:
         """The coverage in words, such as ``12 instances``."""
         if self.coverage is Coverage.ALL:
             return self.coverage.value
-        return f"{len(self.instances):,} instance" + "s" * (len(self.instances) != 1)
+        return counted(len(self.instances), "instance")
 
     def to_json(self) -> dict[str, Any]:
         """The result as JSON data."""

@@ -248,5 +248,4 @@ def _parameter_values(reading: Reading, point: Mapping[str, Parameter]) -> dict[
 
 
 def _formula(label: str, relation: sympy.Rel) -> Formula:
-    mathml = sympy.mathml(relation, printer="presentation")
-    return Formula(label, written(relation), sympy.latex(relation), mathml)
+    return Formula(label, written(relation), sympy.latex(relation))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import exactrelu as er
+from exactrelu._wording import counted
 from exactrelu.errors import InputError
 
 from ._output import note
@@ -122,7 +123,10 @@ def _box(text: str, inputs: int) -> "er.Box | er.Space":
         if len(side) != 2:
             raise InputError(f"--box: expected LO:HI for each input, got {':'.join(side)!r}")
     if len(sides) not in (1, inputs):
-        raise InputError(f"--box: has {len(sides)} ranges, but the network has {inputs} inputs")
+        raise InputError(
+            f"--box: has {counted(len(sides), 'range')}, "
+            f"but the network has {counted(inputs, 'input')}"
+        )
     try:
         return er.Box(sides * (inputs // len(sides)))
     except InputError as error:

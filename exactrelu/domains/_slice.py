@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from flint import fmpq_mat
 
+from exactrelu._wording import counted
 from exactrelu.arithmetic import AffineMap, Number, listed, rationals
 from exactrelu.errors import InputError
 
@@ -45,7 +46,8 @@ class Slice:
         for i, point in enumerate(others, 1):
             if len(point) != len(origin):
                 raise InputError(
-                    f"points[{i}]: has {len(point)} coordinates, but points[0] has {len(origin)}"
+                    f"points[{i}]: has {counted(len(point), 'coordinate')}, "
+                    f"but points[0] has {len(origin)}"
                 )
         directions = [[point[i] - start for point in others] for i, start in enumerate(origin)]
         if not origin or fmpq_mat(directions).rank() < len(others):
@@ -53,7 +55,7 @@ class Slice:
         over = Box.cube(len(others)) if over is None else over
         if over.inputs != len(others):
             raise InputError(
-                f"a slice through {len(exact)} points has {len(others)} coordinates, "
+                f"a slice through {len(exact)} points has {counted(len(others), 'coordinate')}, "
                 f"but its range has {over.inputs}"
             )
         object.__setattr__(self, "embedding", AffineMap(directions, origin))

@@ -16,10 +16,10 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
 from exactrelu import partition
+from exactrelu._collector import paused_collector
 from exactrelu.domains import Domain
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
-from exactrelu.partition._curve import paused_collector
 from exactrelu.partition.questions import decision_regions
 
 from . import _style as style

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from flint import fmpq, fmpz
 
+from exactrelu._wording import counted
 from exactrelu.arithmetic import AffineMap, listed
 from exactrelu.errors import InputError
 
@@ -84,7 +85,7 @@ class Layer:
 
     def __repr__(self) -> str:
         kinds = (f"{n} {kind.name.lower()}" for kind in Activation if (n := self.units.count(kind)))
-        return f"<Layer from {self.affine.inputs} inputs to {', '.join(kinds)}>"
+        return f"<Layer from {counted(self.affine.inputs, 'input')} to {', '.join(kinds)}>"
 
 
 def _code(name: object) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exactrelu._wording import counted
 from exactrelu.arithmetic import AffineMap, Number, fractions, listed, rational, rationals
 from exactrelu.domains import Box, BoxUnion, Domain, Polytope, Slice, Space
 from exactrelu.errors import InputError
@@ -153,8 +154,8 @@ class Network:
             )
         if domain.inputs != self.inputs:
             raise InputError(
-                f"the domain has {domain.inputs} coordinates, "
-                f"but the network has {self.inputs} inputs"
+                f"the domain has {counted(domain.inputs, 'coordinate')}, "
+                f"but the network has {counted(self.inputs, 'input')}"
             )
 
     def _point(self, point: Any, where: str) -> tuple[fmpq, ...]:
@@ -164,14 +165,15 @@ class Network:
         exact = (rational(point, where),) if alone else rationals(point, where)
         if len(exact) != self.inputs:
             raise InputError(
-                f"{where}: has {len(exact)} coordinates, but the network has {self.inputs} inputs"
+                f"{where}: has {counted(len(exact), 'coordinate')}, "
+                f"but the network has {counted(self.inputs, 'input')}"
             )
         return exact
 
     def __repr__(self) -> str:
         widths = list(map(str, self.widths))
         shape = "-".join(widths if len(widths) <= 12 else [*widths[:6], "…", *widths[-3:]])
-        return f"<Network {shape}: {self.nodes:,} nodes, {self.depth:,} layers>"
+        return f"<Network {shape}: {self.nodes:,} nodes, {counted(self.depth, 'layer')}>"
 
     def _repr_html_(self) -> str:
         def row(*cells: object, tag: str = "td") -> str:
@@ -210,7 +212,8 @@ def _chained(descriptions: Sequence[Any]) -> tuple[Layer, ...]:
             raise InputError(f"layers[{i}]: needs at least one input and one unit")
         if layers and layer.affine.inputs != layers[-1].width:
             raise InputError(
-                f"layers[{i}]: takes {layer.affine.inputs} inputs, but the layer before it has "
+                f"layers[{i}]: takes {counted(layer.affine.inputs, 'input')}, "
+                f"but the layer before it has "
                 f"{layers[-1].width} units (weights are indexed [output][input])"
             )
         layers.append(layer)

@@ -10,11 +10,11 @@ import numpy as np
 from flint import fmpz
 from numpy.typing import NDArray
 
+from exactrelu._collector import paused_collector
 from exactrelu.domains import Box, Domain, Polytope, Space
 from exactrelu.network import Network
 
 from ._cells import Cell, Cut, list_cells
-from ._curve import paused_collector
 from ._exact import ExactForms, Forms, lowest_terms
 from ._fallback import as_integer
 from ._kernel.layout import FACETS

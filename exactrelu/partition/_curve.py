@@ -4,9 +4,7 @@ Each unit keeps only the knots at which its own formula changes. A layer of a mi
 with one knot each therefore takes a million entries, and not their square.
 """
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise, repeat
 from operator import attrgetter
@@ -181,18 +179,6 @@ class Curve:
                     switched.append((knot, _ZERO, _ZERO))
                 was_off = not is_on
         return switched
-
-
-@contextmanager
-def paused_collector() -> Iterator[None]:
-    """Pause the search for reference cycles. A sweep makes none, and it would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def require_pieces(pieces: int) -> None:

@@ -52,13 +52,14 @@ class Folding:
         """Work for the time that is due, if any. Return each layer's count once it is known."""
         stop = time.perf_counter() + longest
         while self._steps and (now := time.perf_counter()) < stop and self._is_due(now):
+            worked = time.thread_time()
             try:
                 next(self._steps)
             except StopIteration as end:
                 self._steps = None
                 counts: list[int] | None = end.value
                 return counts
-            self._spent += time.perf_counter() - now
+            self._spent += time.thread_time() - worked
         return None
 
     @property

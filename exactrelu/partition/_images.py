@@ -6,9 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from exactrelu._collector import paused_collector
 from exactrelu.network import Layer
 
-from ._curve import Curve, Knot, Track, paused_collector, require_backlog
+from ._curve import Curve, Knot, Track, require_backlog
 
 _Ends: TypeAlias = tuple[tuple[fmpq, ...], tuple[fmpq, ...]]
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import exactrelu as er
+from exactrelu._wording import counted
 from exactrelu.cli import _options as options
 from exactrelu.cli._output import print_json, progress, say
 
@@ -48,7 +49,7 @@ def build(
     if as_json:
         print_json(report | {"file": output and str(output), "rounding": rounding})
         return
-    say(f"{name}: {report['nodes']:,} nodes, {report['layers']:,} layers")
+    say(f"{name}: {report['nodes']:,} nodes, {counted(report['layers'], 'layer')}")
     if not isinstance(built, er.Network):
         bound = f"at most {er.Enclosure.of(built.error_bound).decimals(6)[1]}"
         void = "not certified, since the file rounds the weights; save as .json to keep the bound"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import exactrelu as er
+from exactrelu._wording import counted
 from exactrelu.cli import _options as options
 from exactrelu.cli._output import note, print_json, print_table, progress, readable, say
 from exactrelu.errors import InputError
@@ -160,7 +161,5 @@ def _print(
 def _headline(result: dict[str, Any]) -> str:
     kinds = (("regions", "activation"), ("maximal_regions", "maximal"))
     return ("" if result["is_complete"] else "at least ") + " and ".join(
-        f"{result[key]:,} {kind} region" + "s" * (result[key] != 1)
-        for key, kind in kinds
-        if key in result
+        counted(result[key], f"{kind} region") for key, kind in kinds if key in result
     )

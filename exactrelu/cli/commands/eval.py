@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from exactrelu._wording import counted
 from exactrelu.cli import _options as options
 from exactrelu.cli._output import print_json, say
 from exactrelu.errors import InputError
@@ -27,7 +28,8 @@ def eval(
     point = rationals(options.split_list(at), "--at")
     if len(point) != network.inputs:
         raise InputError(
-            f"--at: has {len(point)} coordinates, but the network has {network.inputs} inputs"
+            f"--at: has {counted(len(point), 'coordinate')}, "
+            f"but the network has {counted(network.inputs, 'input')}"
         )
     output = network(point)
     if as_json:

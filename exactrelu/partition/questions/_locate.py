@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from flint import fmpq_mat
 
+from exactrelu._wording import counted
 from exactrelu.arithmetic import Number, rationals
 from exactrelu.domains import Domain, Slice
 from exactrelu.errors import InputError
@@ -61,7 +62,8 @@ def region_at(
     if len(exact) != network.inputs:
         owner = "slice" if isinstance(domain, Slice) else "network"
         raise InputError(
-            f"point: has {len(exact)} coordinates, but the {owner} takes {network.inputs}"
+            f"point: has {counted(len(exact), 'coordinate')}, "
+            f"but the {owner} takes {network.inputs}"
         )
     if exact not in within:
         raise InputError(f"point: is outside the domain, {domain or within}")
