@@ -13,6 +13,7 @@ import exactrelu as er
 from exactrelu.arithmetic import rational
 from exactrelu.checking import Case, Grid, Inconclusive
 from exactrelu.constructions.circuits import Certified
+from exactrelu.partition import Piece
 
 E, N, W, BOUND, MEAN, eps = sympy.symbols("E N W bound mean eps", positive=True)
 LAMBDA = sympy.Symbol("Lambda", positive=True)
@@ -41,14 +42,13 @@ def certified_case(built: Certified, error: sympy.Symbol = E) -> Case:
     return Case({error: at_most(built.error_bound), N: built.nodes})
 
 
-def cross_check(mean: mpmath.mpf, bound: Fraction, label: str = "", digits: int = 8) -> Case:
-    """A mean error from mpmath, beside the bound. It can veto the verdict, but not give it."""
-    value = mpmath.nstr(mean, digits)
+def cross_check(average: mpmath.mpf, bound: Fraction, symbol: sympy.Symbol = MEAN) -> Case:
+    """An average error from mpmath, beside the bound. It can veto the verdict, but not give it."""
+    value = mpmath.nstr(average, 8)
     return Case(
-        {MEAN: at_most(bound)},
-        label=label,
-        note=f"cross-check, not a proof: mpmath puts the mean error near {value}",
-        second_opinions={MEAN: mean},
+        {symbol: at_most(bound)},
+        note=f"cross-check, not a proof: mpmath puts the {symbol} error near {value}",
+        second_opinions={symbol: average},
     )
 
 
@@ -76,7 +76,12 @@ def require_coarse(accuracy: Fraction) -> None:
 
 def lines(network: er.Network, output: int = 0) -> Iterator[tuple[Fraction, ...]]:
     """The left end, right end, slope and intercept of each bounded piece of one output."""
-    for piece in er.pieces(network):
+    return lines_of(er.pieces(network), output)
+
+
+def lines_of(pieces: Iterable[Piece], output: int) -> Iterator[tuple[Fraction, ...]]:
+    """The same as `lines`, from pieces that are already listed."""
+    for piece in pieces:
         if piece.left is not None and piece.right is not None:
             yield piece.left, piece.right, piece.slopes[output], piece.intercepts[output]
 

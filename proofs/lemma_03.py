@@ -14,6 +14,7 @@ from exactrelu.checking import Case, Grid, Statement, chain
 from exactrelu.cli import check_script
 from exactrelu.constructions import tent
 from exactrelu.constructions.circuits import Certified, Circuit, polynomial
+from exactrelu.measures import Law
 
 from . import _circuits as shared
 from ._circuits import BOUND, TENTH, E, N, eps
@@ -39,9 +40,15 @@ statement = Statement(
         """,
 )
 
-L, t, delta, zeta, EXCEEDS, N_f = sympy.symbols("L t delta zeta exceeds N_f", positive=True)
+L, t, delta, zeta, N_f = sympy.symbols("L t delta zeta N_f", positive=True)
+E_zeta = sympy.Symbol("E_zeta", nonnegative=True)
+"""The largest error that is left when the worst share ζ of the inputs is excepted."""
+
 SPARE = Fraction(5, 4)
-"""The instances are f(x) = 5Lx/4 on [0, 1], so that f′ > L."""
+"""The instances are f(x) = 5Lx/4 on [0, 1], so that f′ > L and b − a = 1."""
+
+FEW, HALF = Fraction(1, 100), Fraction(1, 2)
+"""The shares ζ that are excepted: the printed error is given every chance."""
 
 SMALL = Grid(
     L=[Fraction(1, 5), 1, 4], eps=[Fraction(1, 20), TENTH**3], t=[2, 5], shape=["raised", "zigzag"]
@@ -74,27 +81,26 @@ def line(L: Fraction, eps: Fraction, shape: str) -> er.Network:
     return er.compose(both, er.Network([([[SPARE * L, 2 * eps]], [-eps])]))
 
 
-def measure(L: Fraction, eps: Fraction, t: int, shape: str, power: int) -> Case:
-    """The true largest error, and the share of inputs on which it exceeds 2^−t + ε·L^power."""
+def error_law(inverse: er.Network, slope: Fraction) -> Law:
+    """The exact law of |inverse(y) − y/slope|, for y uniform on [0, slope]."""
+    both = er.parallel(inverse, er.carry([0], inverse.depth - 1), shared_input=True)
+    gap = er.Network([([[1, -1 / slope], [-1, 1 / slope]], [0, 0]), ([[1, 1]], [0])])
+    return er.pushforward(er.compose(both, gap), er.Uniform(0, slope))
+
+
+@cache
+def measure(L: Fraction, eps: Fraction, t: int, shape: str, excepted: Fraction = FEW) -> Case:
+    """The true largest error, both on all inputs and off the worst share ``excepted``."""
     if min(L, eps) <= 0:
         raise er.InputError(f"L and eps must be positive, got {L} and {eps}")
     if t > 12:
         raise er.LimitError("t: exact pieces are listed for at most 12 rounds")
     approximant, slope = line(L, eps, shape), SPARE * L
     built = invert(approximant, slope, L, eps, t)
-    claimed = Fraction(1, 2**t) + eps * Fraction(L) ** power
-    largest = exceeds = Fraction(0)
-    for left, right, rise, intercept in shared.lines(built.network()):
-        low, high = sorted((rise - 1 / slope) * y + intercept for y in (left, right))
-        largest = max(largest, -low, high)
-        if low == high:
-            inside = Fraction(abs(low) <= claimed)
-        else:
-            inside = max(min(high, claimed) - max(low, -claimed), Fraction(0)) / (high - low)
-        exceeds += (1 - inside) * (right - left) / slope
+    errors = error_law(built.network(), slope)
     return Case(
-        {E: largest, EXCEEDS: exceeds, BOUND: built.error_bound, delta: ramp_width(eps)}
-        | {N: built.nodes, N_f: approximant.nodes}
+        {E: errors.quantile(1), E_zeta: errors.quantile(1 - excepted), BOUND: built.error_bound}
+        | {delta: ramp_width(eps), N: built.nodes, N_f: approximant.nodes}
     )
 
 
@@ -104,30 +110,26 @@ SIZE = {"size": 3 * t * N_f >= N}
 @statement.reading(
     "printed",
     "The error exceeds (b − a)2^−t + εL only on a share ζ of the inputs.",
-    zeta >= EXCEEDS,
-    where={zeta: sympy.Rational(1, 2)},
+    E_zeta <= 2**-t + eps * L,
+    where={zeta: sympy.Rational(HALF)},
     over=FLAT,
     expect="refuted",
-    note="""For f = x/4 and the approximant f + 1/20, the search finds the inverse of the
-    approximant, which lies 1/5 to the left. The printed bound allows 1/100 for that.""",
+    note="""The left side is the largest error off the worst share ζ of the inputs. For f = x/4
+    on [0, 1] and the approximant f + 1/20, the search finds the inverse of the approximant, which
+    lies 1/5 to the left. The printed bound allows 1/100 for that.""",
 )
 def printed(L: Fraction, eps: Fraction, t: int, shape: str) -> Case:
-    return measure(L, eps, t, shape, power=1)
-
-
-@cache
-def divided(L: Fraction, eps: Fraction, t: int, shape: str) -> Case:
-    return measure(L, eps, t, shape, power=-1)
+    return measure(L, eps, t, shape, HALF)
 
 
 statement.reading(
     "repaired",
     "The error exceeds (b − a)2^−t + ε/L only on a share ζ of the inputs, with 3tN nodes.",
-    {"error": zeta >= EXCEEDS} | SIZE,
-    where={zeta: sympy.Rational(1, 100)},
+    {"error": E_zeta <= 2**-t + eps / L} | SIZE,
+    where={zeta: sympy.Rational(FEW)},
     over=SMALL,
     thorough=MORE,
-)(divided)
+)(measure)
 
 SHARP = 2 ** (-t - 1) + (eps + delta) / L
 
@@ -137,7 +139,7 @@ statement.reading(
     chain(E, BOUND, SHARP),
     over=SMALL,
     thorough=MORE,
-)(divided)
+)(measure)
 
 
 @statement.reading(
@@ -161,7 +163,7 @@ statement.reading(
     "The approximant's error does not matter: the result is within (b − a)2^−t.",
     2**-t >= E,
     over=FLAT,
-)(divided)
+)(measure)
 
 
 if __name__ == "__main__":

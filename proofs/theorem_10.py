@@ -3,22 +3,24 @@
 The radius √(−2 ln x₁) is unbounded, so the size depends on ζ too, which the paper leaves unsaid.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
-from itertools import product
 
 import mpmath
 import sympy
 from flint import arb
 from sympy import Le, Rational, exp, log
 
+import exactrelu as er
 from exactrelu.arithmetic import rational
 from exactrelu.checking import Case, Grid, Statement
 from exactrelu.cli import check_script
 from exactrelu.constructions.circuits import Certified, box_muller
+from exactrelu.partition import Piece
 
 from . import _circuits as shared
-from ._circuits import MEAN, TENTH, E, N, eps
+from ._circuits import MEAN, TENTH, E, N, Stair, eps
 
 statement = Statement(
     "theorem-10",
@@ -38,11 +40,12 @@ statement = Statement(
     not_established="""
         The size bounds are checked on the listed instances. That the size grows with 1/ζ is
         shown for this construction, not for every network. The integrals of the error are
-        cross-checks in floating point.
+        cross-checks in floating point. The outputs' integral covers only some bands of the
+        square, unless the run is thorough.
         """,
 )
 
-R, zeta, ell, FINER = sympy.symbols("R zeta ell N_finer", positive=True)
+R, zeta, ell, FINER, RMS = sympy.symbols("R zeta ell N_finer rms", positive=True)
 HOLDS = {"error": eps >= E, "excepted measure": exp(-(R**2) / 2) <= zeta}
 LOG = {ell: log(3 / (eps * zeta))}
 INSTANCES = Grid(eps=shared.ACCURACIES, zeta=[TENTH, TENTH**6])
@@ -89,40 +92,91 @@ def dependence(k: int) -> Case:
     return Case({N: coarse.nodes, FINER: fine.nodes})
 
 
-def mean_of_both(built: Certified, first: mpmath.mpf) -> mpmath.mpf:
-    """The larger error of the two outputs, averaged by a Gauss rule over x₁ ≥ ``first``."""
-    rule = list(zip(*mpmath.mp.gauss_quadrature(6, "legendre01"), strict=True))
-    network, mean = built.network(), 0
-    for (node, weight), (x2, other_weight) in product(rule, rule):
-        x1 = first + (1 - first) * node
-        wanted = mpmath.sqrt(-2 * mpmath.log(x1)) * mpmath.expjpi(2 * x2)
-        cosine, sine = map(shared.real, network([x1, x2]))
-        mean += weight * other_weight * max(abs(cosine - wanted.real), abs(sine - wanted.imag))
-    return mean
+def density(r: mpmath.mpf) -> mpmath.mpf:
+    """Of the true radius, when x₁ is uniform."""
+    return r * mpmath.exp(-r * r / 2)
+
+
+def true_radius(y: mpmath.mpf) -> mpmath.mpf:
+    """At x₁ = 1 − y."""
+    return mpmath.sqrt(-2 * mpmath.log1p(-y))
 
 
 @statement.reading(
     "printed",
-    "At ε = ζ = 1/10 the mean error off the excepted set is at most ε; cross-checked by mpmath.",
+    """At ε = ζ = 1/10 the radius has a mean error of at most ε off the excepted set;
+    cross-checked by mpmath.""",
     Le(MEAN, Rational(1, 10)),
     over=Grid(method=shared.METHODS),
-    note="""The radius is integrated stair by stair. The outputs' mean is only a rough estimate,
-    by a 6 × 6 Gauss rule.""",
+    note="The radius is a staircase in x₁, and is integrated stair by stair.",
 )
-def mean_error(method: str) -> Iterator[Case]:
-    built = box_muller(TENTH, method)
-    radius = built.parts["radius"]
+def radius_error(method: str) -> Case:
+    radius = box_muller(TENTH, method).parts["radius"]
     with mpmath.workdps(shared.DIGITS):
-        excepted = shared.real(TENTH)
-        of_radius = shared.mean_stair_error(
-            shared.stairs(radius, Fraction(0)),
-            lambda r: r * mpmath.exp(-r * r / 2),
-            lambda y: mpmath.sqrt(-2 * mpmath.log1p(-y)),
-            (mpmath.mpf(0), 1 - excepted),
-        )
-        of_both = mean_of_both(built, excepted)
-    yield shared.cross_check(of_radius, radius.error_bound, "radius")
-    yield shared.cross_check(of_both, built.error_bound, "outputs", digits=1)
+        inputs = mpmath.mpf(0), shared.real(1 - TENTH)
+        stairs = shared.stairs(radius, Fraction(0))
+        mean = shared.mean_stair_error(stairs, density, true_radius, inputs)
+    return shared.cross_check(mean, radius.error_bound)
+
+
+def moments(pieces: Sequence[Piece], output: int) -> tuple[mpmath.mpf, mpmath.mpf]:
+    """∫g² and ∫gw over x₂, for an output g and its wave w: cos 2πx₂, or else sin 2πx₂."""
+    square = overlap = mpmath.mpf(0)
+    for line in shared.lines_of(pieces, output):
+        left, right, slope, intercept = map(shared.real, line)
+        first, last = slope * left + intercept, slope * right + intercept
+        square += (right - left) * (first**2 + first * last + last**2) / 3
+        start, end = (mpmath.expjpi(2 * x - output / 2) / (2 * mpmath.pi) for x in (left, right))
+        overlap += last * end.imag - first * start.imag
+        overlap += slope * (end.real - start.real) / (2 * mpmath.pi)
+    return square, overlap
+
+
+def squared_errors(network: er.Network, stair: Stair) -> list[mpmath.mpf]:
+    """Each output's squared error, integrated over all x₂ and over 1 − x₁ on a stair.
+
+    There an output g depends on x₂ alone, so at the true radius r the integral of (g − rw)²
+    over x₂ is ∫g² − 2r∫gw + r²/2.
+    """
+    x1 = 1 - (stair.left + stair.right) / 2
+    pieces = er.pieces(network, er.Slice([(x1, 0), (x1, 1)]))
+    radii = [true_radius(shared.real(y)) for y in (stair.left, stair.right)]
+
+    def integral(square: mpmath.mpf, overlap: mpmath.mpf) -> mpmath.mpf:
+        return mpmath.quad(lambda r: (square - 2 * r * overlap + r * r / 2) * density(r), radii)
+
+    return [integral(*moments(pieces, output)) for output in (0, 1)]
+
+
+@statement.reading(
+    "printed",
+    """At ε = ζ = 1/10 each output has a root mean square error of at most ε off the excepted set;
+    cross-checked by mpmath.""",
+    Le(RMS, Rational(1, 10)),
+    over=Grid.rows("method bands", [("paper", 1), ("clenshaw", 8)]),
+    thorough=Grid(method=shared.METHODS, bands=[64]),
+    note="""This bounds the mean error too. Each stair of the radius is a band across the square,
+    and is integrated from the whole network's exact pieces. A thorough run takes every band,
+    which leaves out only the excepted set and the ramps between the stairs.""",
+)
+def output_error(method: str, bands: int) -> Case:
+    if bands < 1:
+        raise er.InputError(f"bands: must be at least 1, got {bands}")
+    built, top = box_muller(TENTH, method), 1 - TENTH
+    stairs = [
+        stair._replace(right=min(stair.right, top))
+        for stair in shared.stairs(built.parts["radius"], Fraction(0))
+        if stair.left < top
+    ]
+    count, network = min(bands, len(stairs)), built.network()
+    chosen = [stairs[(2 * k + 1) * len(stairs) // (2 * count)] for k in range(count)]
+    area = sum((stair.right - stair.left for stair in chosen), Fraction(0))
+    with mpmath.workdps(shared.DIGITS):
+        by_output = zip(*(squared_errors(network, stair) for stair in chosen), strict=True)
+        larger = mpmath.sqrt(max(map(mpmath.fsum, by_output)) / shared.real(area))
+    case = shared.cross_check(larger, built.error_bound, RMS)
+    covered = f"{count} of the {len(stairs)} bands, with area {float(area):.8g}"
+    return replace(case, note=f"{case.note} for the worse output, on {covered}")
 
 
 @statement.reading(

@@ -3,9 +3,18 @@
 from fractions import Fraction as F
 
 import mpmath
+import numpy as np
 import pytest
 from exactrelu.proofs import _circuits as shared
-from exactrelu.proofs import lemma_02, lemma_03, theorem_05, theorem_06, theorem_08, theorem_09
+from exactrelu.proofs import (
+    lemma_02,
+    lemma_03,
+    theorem_05,
+    theorem_06,
+    theorem_08,
+    theorem_09,
+    theorem_10,
+)
 
 import exactrelu as er
 from exactrelu.checking import check
@@ -80,16 +89,66 @@ def test_the_mass_on_ramps_widens_the_distance():
     assert theorem_09.distance("clenshaw").width >= 4 * radius * width
 
 
-def test_the_share_of_inputs_past_the_printed_error():
+def test_the_squared_error_on_a_band_against_a_double_integral():
+    kinked = er.Network([([[0, 1], [0, 1]], [0, "-1/3"]), ([[-2, 5], [3, -4]], [1, "1/2"])])
+
+    def squared(output, wave):
+        def error(x1, x2):
+            exact = (1 - 2 * x2 + 5 * max(x2 - third, 0), 0.5 + 3 * x2 - 4 * max(x2 - third, 0))
+            return (exact[output] - mpmath.sqrt(-2 * mpmath.log(x1)) * wave(2 * x2)) ** 2
+
+        third = mpmath.mpf(1) / 3
+        return mpmath.quad(error, [0.5, 0.75], [0, third, 1], method="gauss-legendre")
+
+    with mpmath.workdps(25):
+        found = theorem_10.squared_errors(kinked, shared.Stair(F(1, 4), F(1, 2), F(1)))
+        wanted = squared(0, mpmath.cospi), squared(1, mpmath.sinpi)
+        assert all(abs(x - y) < 1e-22 for x, y in zip(found, wanted, strict=True))
+
+
+def test_the_root_mean_square_error_of_box_muller():
+    built = circuits.box_muller("0.1")
+    stairs = [s for s in shared.stairs(built.parts["radius"], F(0)) if s.left < F(9, 10)]
+    band, network = stairs[len(stairs) // 2], built.network()
+    ends, turns = (1 - band.right, 1 - band.left), middles(0, 1, 101)
+    lower, upper = (network.evaluate([(x1, x2) for x2 in turns]) for x1 in ends)
+    assert lower == upper
+
+    radii = np.sqrt(-2 * np.log(np.array(middles(*ends, 200), float)))
+    angles = 2 * np.pi * np.array(turns, float)
+    wanted = radii[:, None, None] * np.transpose([np.cos(angles), np.sin(angles)])
+    squares = ((np.array(lower, float) - wanted) ** 2).mean(axis=(0, 1))
+    found = theorem_10.output_error.cases("clenshaw", 1).second_opinions[theorem_10.RMS]
+    assert float(found) == pytest.approx(squares.max() ** 0.5, rel=0.02)
+
+
+def test_at_least_one_band_is_integrated():
+    with pytest.raises(er.InputError, match="bands: must be at least 1"):
+        theorem_10.output_error.cases("clenshaw", 0)
+
+
+@pytest.mark.parametrize("shape", ["raised", "zigzag"])
+@pytest.mark.parametrize("excepted", [F(1, 2), F(1, 10)])
+def test_the_error_of_a_bisection_off_its_worst_inputs(shape, excepted):
     settings = F(1, 5), F(1, 20), 5
-    found = lemma_03.measure(*settings, "raised", power=1).values
-    built = lemma_03.invert(lemma_03.line(*settings[:2], "raised"), F(1, 4), *settings)
+    found = lemma_03.measure(*settings, shape, excepted).values
+    built = lemma_03.invert(lemma_03.line(*settings[:2], shape), F(1, 4), *settings)
     points = middles(0, F(1, 4), 1000)
     errors = [abs(x - 4 * y) for y, x in zip(points, values(built.network(), points), strict=True)]
 
-    assert float(found[shared.E]) == pytest.approx(max(errors), abs=0.002)
-    share = sum(error > 0.04125 for error in errors) / len(errors)
-    assert float(found[lemma_03.EXCEEDS]) == pytest.approx(share, abs=0.002)
+    # The largest error can lie on a ramp, between the points.
+    knots = (y for line in shared.lines(built.network()) for y in line[:2])
+    assert found[shared.E] == er.Enclosure.of(max(abs(built(y)[0] - 4 * y) for y in knots))
+    left = np.quantile(errors, float(1 - excepted))
+    assert float(found[lemma_03.E_zeta]) == pytest.approx(left, abs=0.002)
+
+
+def test_lemma_3_compares_with_the_printed_error_and_the_repaired_one():
+    settings = {"L": F(1, 5), "eps": F(1, 20), "t": 5, "shape": "raised"}
+    printed, repaired, *_ = check("lemma-3", settings=settings).readings
+    bounds = [reading.instances[0].comparisons[0].right for reading in (printed, repaired)]
+    assert bounds == [er.Enclosure.of(F(1, 32) + term) for term in (F(1, 100), F(1, 4))]
+    assert (printed.verdict, repaired.verdict) == ("refuted", "verified")
 
 
 def test_the_share_on_which_two_networks_differ():

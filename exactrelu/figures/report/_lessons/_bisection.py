@@ -83,7 +83,7 @@ def lemma_3() -> Lesson:
     return Lesson(
         "Here f rises faster than L on [a, b], and a network of N_f nodes is within ε of it. The "
         "search takes t steps, with ramps of width δ. E is the largest error of the inverse, and "
-        "“exceeds” is the share of inputs on which the error is above the claimed one.",
+        "E_ζ is the largest that is left when the worst share ζ of the inputs is excepted.",
         [
             Exhibit(
                 "The search converges to the wrong line",
