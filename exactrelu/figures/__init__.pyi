@@ -1,3 +1,4 @@
+from . import report as report
 from ._cdfs import cdfs as cdfs
 from ._counts import counts as counts
 from ._counts import layer_counts as layer_counts

@@ -28,7 +28,7 @@ _TASKS = {
     "normal-to-uniform": ("Normal noise to the uniform law", ("shallow", "fold")),
     "normal-cdf": ("The normal distribution function Φ", ("shallow",)),
     "normal-quantile": ("The normal quantile function Φ⁻¹", ("shallow", "piecewise")),
-    "box-muller": ("The Box–Muller map", ("shallow",)),
+    "box-muller": ("The Box–Muller map", ("shallow", "piecewise")),
 }
 _LOOKS = ((style.RED, "v"), (style.ORANGE, "s"), (style.GREEN, "D"), (style.BLUE, "o"))
 _ACCURACIES = tuple(Fraction(1, 10**k) for k in range(1, 8))
@@ -65,7 +65,7 @@ def tradeoff(
     """
     n, d, L = size(n, "n"), size(d, "d"), size(L, "L")
     if n >= d:
-        raise InputError(f"d: must be above n, since {n} inputs fill a {d}-cube exactly")
+        raise InputError(f"d: must be above n, since with n = {n} a {d}-cube is filled exactly")
     if (stages := (d - 1) // n) > L:
         raise InputError(f"L: a curve through these outputs needs {stages} hidden layers or more")
 

@@ -74,6 +74,26 @@ def test_the_tradeoff_brackets_known_distances(part):
         assert 0.85 * distance < low < distance < high < 2 * distance
 
 
+def test_a_gap_narrows_the_bracket(part):
+    axes = (figures.tradeoff(1, 2, 1, 5, gap=gap) for gap in (None, "0.1"))
+    [wide], [narrow] = (part(ax, "brackets").get_segments() for ax in axes)
+    (_, low), (_, high) = narrow
+    assert wide[0, 1] <= low < 0.1591587 < high < wide[1, 1]
+    assert high - low <= 0.1 * high
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["uniform-to-normal", "normal-to-uniform", "normal-cdf", "normal-quantile", "box-muller"],
+)
+def test_sizes_draws_every_method_that_a_generator_offers(name):
+    with pytest.raises(er.InputError, match="choose from") as refusal:
+        er.constructions.build(name, eps="0.1", method="none")
+    offered = str(refusal.value).removeprefix("method: choose from ").split(";")[0].split(", ")
+    ours = {f"ours: {method}" for method in offered if method != "paper"}
+    assert set(series(figures.sizes(name, ["0.1"]))) == {"the paper's construction", *ours}
+
+
 def test_sizes_against_the_lower_bound():
     found = series(figures.sizes(eps=["1e-3", "1e-1"]))
     constant = 27 * exp(-2) / sqrt(2 * pi) / 128
