@@ -130,7 +130,7 @@ class Certified:
         exact = rationals([point] if alone else point, "point")  # type: ignore[arg-type,list-item]
         if len(exact) != (inputs := len(self.source.domain)):
             raise InputError(
-                f"point: has {len(exact)} coordinates, but the network has {inputs} inputs"
+                f"point: needs as many coordinates as inputs ({inputs}), got {len(exact)}"
             )
         return fractions(self.source.apply(exact))
 

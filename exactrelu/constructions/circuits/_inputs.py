@@ -66,8 +66,8 @@ def vouched(
     inputs = body.inputs if isinstance(body, Network) else len(body.domain)
     if inputs != len(domain) or not body.outputs == len(ranges) == len(errors):
         raise InputError(
-            f"the network has {inputs} inputs and {body.outputs} outputs, but was given "
-            f"{len(domain)} operands, {len(ranges)} ranges and {len(errors)} errors"
+            f"the network needs an operand for each input ({inputs}), and a range and an error "
+            f"for each output ({body.outputs}); got {len(domain)}, {len(ranges)} and {len(errors)}"
         )
     if min(errors) < 0:
         raise InputError(f"error: must be at least 0, got {min(errors)}")
