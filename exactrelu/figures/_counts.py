@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from exactrelu import partition
+from exactrelu._wording import counted
 from exactrelu.arithmetic import rational
 from exactrelu.constructions import montufar
 from exactrelu.domains import Domain
@@ -90,7 +91,7 @@ def counts(
     by_width = len(widths) > 1
     if title is None:
         fixed = (depths[0], "hidden layer") if by_width else (widths[0], "unit")
-        title = f"{style.counted(inputs, 'input')}, {style.counted(*fixed)}"
+        title = f"{counted(inputs, 'input')}, {counted(*fixed)}"
         title += "" if by_width else " in each hidden layer"
     xs, name = (widths, "units in each hidden layer") if by_width else (depths, "hidden layers")
     return _draw(ax, xs, bounds, exact, title, name)
@@ -116,7 +117,7 @@ def layer_counts(
     inputs, *hidden, outputs = network.widths
     bounds = [partition.counting_bounds(inputs, hidden[:depth], outputs) for depth in depths]
     if title is None:
-        title = style.counted(found.regions, "activation region")
+        title = counted(found.regions, "activation region")
         where = re.sub(r"\^(\d+)", lambda power: power[1].translate(_RAISED), str(domain))
         title += f" on {where}" if len(where) <= 40 else ""
     exact = {"exact: this network": found.per_layer}

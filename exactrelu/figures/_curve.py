@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from exactrelu import partition
+from exactrelu._wording import counted
 from exactrelu.domains import Box
 from exactrelu.errors import InputError, LimitError
 from exactrelu.measures.transport import box_coupling, box_masses
@@ -73,7 +74,7 @@ def curve(
         fair = sum(mass == share for mass in masses.values())
         which = "each" if fair == grid**outputs else f"{fair:,}" if fair else "none"
         title = (
-            f"{style.counted(pieces, 'piece')}; mass exactly {share} in {which} of "
+            f"{counted(pieces, 'piece')}; mass exactly {share} in {which} of "
             f"{grid**outputs:,} boxes\nCoupling within boxes gives "
             f"W ≤ {style.decimal(box_coupling(network, grid), 'up')}"
         )

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from exactrelu import partition
+from exactrelu._wording import counted
 from exactrelu.arithmetic import AffineMap
 from exactrelu.domains import Domain
 from exactrelu.errors import InputError, LimitError
@@ -115,8 +116,8 @@ def layers(
         for curve in curves:
             panel.plot(*polyline(curve).T, color=colours[layer], linewidth=width)
         heading = (
-            f"Layer {layer + 1} adds {style.counted(len(knots), 'breakpoint')}, which makes "
-            + style.counted(seen.per_layer[layer], "piece")
+            f"Layer {layer + 1} adds {counted(len(knots), 'breakpoint')}, which makes "
+            + counted(seen.per_layer[layer], "piece")
             + _left_out(network.layers[layer].width, "units")
         )
         style.label(panel, heading, "", "units")

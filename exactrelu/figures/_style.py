@@ -111,8 +111,3 @@ def equation(name: str, value: Enclosure) -> str:
     if value.is_exact and len(text := exact_text(value.lower)) <= 16:
         return f"{name} = {text}"
     return "{} ∈ [{}, {}]".format(name, *value.decimals(6))
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as "1 piece" or "2,048 pieces"."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from exactrelu import checking, partition
+from exactrelu._wording import counted
 from exactrelu.arithmetic import Enclosure, Number, fractions, rationals
 from exactrelu.constructions import build, space_filling
 from exactrelu.domains import Box
@@ -101,9 +102,7 @@ def tradeoff(
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.grid(axis="y", color=style.PALE, linewidth=0.6)
     if title is None:
-        title = (
-            f"From {style.counted(n, 'input')} to {d} outputs in {style.counted(L, 'hidden layer')}"
-        )
+        title = f"From {counted(n, 'input')} to {d} outputs in {counted(L, 'hidden layer')}"
     style.label(ax, title, "budget of nodes N", "distance W to the uniform cube")
     style.legend(ax, keys, 2)
     return ax

@@ -6,12 +6,13 @@ from math import ceil, floor
 from typing import NamedTuple, TypeAlias
 
 from exactrelu import partition
+from exactrelu._wording import counted
 from exactrelu.arithmetic import AffineMap
 from exactrelu.domains import Box, Domain, Polytope, Slice, Space
 from exactrelu.errors import InputError, LimitError
 from exactrelu.network import Network
 
-from ._style import SUBSCRIPTS, counted
+from ._style import SUBSCRIPTS
 
 REGIONS = 200_000
 """Regions or pieces in one figure."""

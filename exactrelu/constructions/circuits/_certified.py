@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from exactrelu import limits
+from exactrelu._wording import counted
 from exactrelu.arithmetic import Enclosure, Number, fraction, fractions, rational, rationals
 from exactrelu.constructions._rounding import decimal
 from exactrelu.domains import Box
@@ -41,7 +42,7 @@ class Certified:
     Examples
     --------
     >>> Certified(Network([([[1]], [0])]), "1/6", "largest error from sin on [-1, 1]", "line")
-    <Certified line: 2 nodes, 1 layers; largest error from sin on [-1, 1] ≤ 0.167>
+    <Certified line: 2 nodes, 1 layer; largest error from sin on [-1, 1] ≤ 0.167>
     """
 
     source: Network | Gadget
@@ -130,7 +131,8 @@ class Certified:
         exact = rationals([point] if alone else point, "point")  # type: ignore[arg-type,list-item]
         if len(exact) != (inputs := len(self.source.domain)):
             raise InputError(
-                f"point: needs as many coordinates as inputs ({inputs}), got {len(exact)}"
+                f"point: has {counted(len(exact), 'coordinate')}, "
+                f"but the network has {counted(inputs, 'input')}"
             )
         return fractions(self.source.apply(exact))
 
@@ -155,5 +157,5 @@ class Certified:
 
     def __repr__(self) -> str:
         _, bound = Enclosure.of(self.error_bound).decimals(3)
-        size = f"{self.nodes:,} nodes, {self.layers:,} layers"
+        size = f"{self.nodes:,} nodes, {counted(self.layers, 'layer')}"
         return f"<Certified {self.method}: {size}; {self.guarantee} ≤ {bound}>"

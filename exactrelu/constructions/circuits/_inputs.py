@@ -5,6 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
+from exactrelu._wording import counted
 from exactrelu.arithmetic import Number, listed, rational, rationals
 from exactrelu.constructions._rounding import decimal
 from exactrelu.errors import InputError, LimitError
@@ -66,8 +67,9 @@ def vouched(
     inputs = body.inputs if isinstance(body, Network) else len(body.domain)
     if inputs != len(domain) or not body.outputs == len(ranges) == len(errors):
         raise InputError(
-            f"the network needs an operand for each input ({inputs}), and a range and an error "
-            f"for each output ({body.outputs}); got {len(domain)}, {len(ranges)} and {len(errors)}"
+            f"the network has {counted(inputs, 'input')} and {counted(body.outputs, 'output')}, "
+            f"but was given {counted(len(domain), 'operand')}, {counted(len(ranges), 'range')} "
+            f"and {counted(len(errors), 'error')}"
         )
     if min(errors) < 0:
         raise InputError(f"error: must be at least 0, got {min(errors)}")

@@ -216,7 +216,10 @@ BOXED = er.Network([([[1]], [0])], domain=er.Box([(0, 1)]))
         (lambda c, x, _: x + Circuit((0, 1)).inputs[0], "another circuit"),
         (lambda c, x, _: c.apply(STEP, [x], ranges=[None], errors=[0]), "ReLU units only"),
         (lambda c, x, _: c.apply(BOXED, [x], ranges=[None], errors=[0]), "outside its box"),
-        (lambda c, x, _: c.apply(BOXED, [x, x], ranges=[None], errors=[0]), "got 2, 1 and 1"),
+        (
+            lambda c, x, _: c.apply(BOXED, [x, x], ranges=[None], errors=[0]),
+            "1 input .* 2 operands",
+        ),
         (lambda c, x, _: c.compile(), "at least one output"),
     ],
 )
