@@ -17,6 +17,7 @@ from numba import njit
 import exactrelu as er
 from exactrelu.partition import _search
 from exactrelu.partition._cells import list_cells, read_cells
+from exactrelu.partition._exact import ExactForms, lowest_terms
 from exactrelu.partition._kernel.entry import kernel
 from exactrelu.partition._kernel.layout import (
     COUNT,
@@ -525,6 +526,25 @@ def test_a_new_point_allows_for_the_worst_place_of_an_end():
     # If the second end is truly (1, 5, 3)/8, the edge meets x = 0 at (0, 5, 7)/12: 1/6 away.
     assert coordinates[2].tolist() == [0, 1 / 4, 3 / 4]
     assert 1 / 6 < memory.floats("radius")[2] < 0.167
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_extreme_is_lost_with_a_cell_that_is_dropped_uncut(seed):
+    matrices = gaussian(np.random.default_rng(seed), 2, 6, 6, 1)
+    network, box = er.Network([(m[:, :-1], m[:, -1]) for m in matrices]), er.Box.cube(2, -3, 3)
+    values = network.evaluate(list({v for r in er.regions(network, box) for v in r.vertices}))
+    (found,) = er.output_range(network, box)
+    assert [(found.lower,), (found.upper,)] == [min(values), max(values)]
+
+
+def test_forms_found_one_by_one_agree_with_whole_layers():
+    rng = np.random.default_rng(0)
+    problem = pose(network_of(convolution(rng, 2)), er.Box.cube(2, -1, 1))
+    forms = ExactForms(problem.chart.forms, problem.layers)
+    for _ in range(3):
+        patterns = [0, mask(rng.integers(2**63, size=4)), mask(rng.integers(2**63, size=4))]
+        expected = forms.along(patterns)[-1].row(1)
+        assert lowest_terms(forms.row(patterns, 1)) == lowest_terms(expected)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
