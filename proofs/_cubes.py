@@ -136,8 +136,8 @@ def measured(network: er.Network, domain: Domain | None) -> dict[sympy.Expr, Qua
     """
     if network.inputs >= network.outputs:
         raise er.InputError(
-            f"needs more outputs than inputs, but the network has {network.inputs} inputs "
-            f"and {network.outputs} outputs"
+            f"needs more outputs than inputs, but has n = {network.inputs} "
+            f"and d = {network.outputs}"
         )
     network = _on_unit_cube(network, domain)
     coupled = box_coupling(network, 1)

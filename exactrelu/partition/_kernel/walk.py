@@ -1,6 +1,6 @@
 """The depth-first search over cells."""
 
-from .cuts import cut, move
+from .cuts import cut
 from .extremes import is_hopeless
 from .forms import compose, compose_sharply, derive_bounds
 from .layout import (
@@ -23,6 +23,7 @@ from .layout import (
 from .listing import write
 from .machine import compiled, inlined, lowest_bit, popcount
 from .points import derive, filter_signs, signs_of
+from .stack import move
 
 
 @compiled
