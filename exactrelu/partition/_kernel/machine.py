@@ -19,7 +19,8 @@ LANES = 8
 
 # No fastmath: it would void the error bounds. No runtime: the kernel never allocates.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INNER = OPTIONS | {"no_cpython_wrapper": True}
+_INNER: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
+_INLINED: dict[str, Any] = _INNER | {"forceinline": True}
 
 
 def compiled(function: _Function) -> _Function:
@@ -29,7 +30,7 @@ def compiled(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     """Compile a small function into its callers."""
-    return cast(_Function, njit(**_INNER | {"forceinline": True})(function))
+    return cast(_Function, njit(**_INLINED)(function))
 
 
 class Floats:
