@@ -150,21 +150,21 @@ def read_cells(search: Search) -> Iterator[tuple[Cell, bytes]]:
     while not search.is_finished:
         search.advance()
         output = search.take_output()
-        record, raw = output.tolist(), output.tobytes()
+        record, raw = output.data, output.tobytes()
         at = 0
         while at < len(record):
             shared, depth, corners, floats = record[at : at + 4]
             patterns = at + 4 + 4 * (depth - shared)
             table = patterns + search.memory.word_offsets[-1]
             lines = table + corners * search.memory.facet_words
-            _follow(path, shared, record[at + 4 : patterns])
+            _follow(path, shared, record[at + 4 : patterns].tolist())
             words = raw[8 * patterns : 8 * table]
             cell = Cell(
                 geometry,
                 path[-1] if path else None,
                 [as_integer(words[a:b]) for a, b in spans],
-                _joined(record[table:lines], corners),
-                record[lines : lines + corners],
+                _joined(record[table:lines].tolist(), corners),
+                record[lines : lines + corners].tolist(),
             )
             at = lines + corners + floats
             yield cell, raw[8 * (lines + corners) : 8 * at]
