@@ -33,7 +33,7 @@ EDGE_SUBDIVISION = {
     "ACAS Xu P1": 72,
 }
 """Berzins's edge subdivision is the fastest peer past two inputs, but is not on PyPI. These are
-its times from a separate run, as multiples of regioncam's time on the yardstick."""
+its times at seed 0 from a separate run, as multiples of regioncam's time on the yardstick."""
 
 HEADLINE = ("1d-deep", "2d-mid", *EDGE_SUBDIVISION)
 
@@ -169,7 +169,9 @@ def report(options):
         ours, peer, ppl = (measure(program, row, options) for program in JOBS)
         expected, source = expected_count(row, ppl, options)
         wrong += [row] * (ours.regions != expected)
-        peer_seconds = peer.seconds if peer else EDGE_SUBDIVISION.get(row, 0) * yardstick.seconds
+        has_estimate = options.seed == 0 or row in ACAS_BOXES
+        estimate = has_estimate * EDGE_SUBDIVISION.get(row, 0) * yardstick.seconds
+        peer_seconds = peer.seconds if peer else estimate
         mark = "*" * (peer.regions != expected) if peer else " (estimate)"
         ratios[row] = peer_seconds / ours.seconds
         cells = [row, f"{ours.regions:,}" + "*" * (row in wrong), source]
@@ -181,7 +183,7 @@ def report(options):
             [milliseconds(ppl.seconds), f"{ppl.seconds / ours.seconds:,.0f}"] if ppl else [""] * 2
         )
         print("|", " | ".join(cells), "|", flush=True)
-    if headline := [ratios[row] for row in HEADLINE if row in ratios]:
+    if headline := [ratios[row] for row in HEADLINE if ratios.get(row)]:
         print(f"\nGeometric mean of {len(headline)} headline rows: {geometric_mean(headline):.1f}")
     if wrong:
         sys.exit(f"wrong counts: {', '.join(wrong)}")
