@@ -106,7 +106,7 @@ MUTANTS = [
     ),
     script("theorem_09", "2 * radius * (1 - sum(masses))", "0", SCRIPTS),
     script("lemma_02", '"no Steps are left": Eq(STEPS, 0),', "", SCRIPTS),
-    script("lemma_03", "max(largest, -low, high)", "max(largest, high)", SCRIPTS),
+    script("lemma_03", "([[1, 1]], [0])", "([[1, 0]], [0])", SCRIPTS),
     script(
         "theorem_11",
         "N: network.nodes,",
