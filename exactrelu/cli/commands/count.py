@@ -51,6 +51,7 @@ def count(
     as_json: options.JsonOption = False,
 ) -> None:
     """Count a network's activation regions exactly."""
+    options.refuse_overwriting(certificate, net, domain_file, checkpoint)
     network = options.load_network(net)
     domains = options.load_domains(network, box, domain_file)
     if len(domains) > 1 and (certificate or checkpoint):
