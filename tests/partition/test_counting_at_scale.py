@@ -61,9 +61,10 @@ def test_a_process_pool_as_executor():
         assert er.count_regions(network, executor=pool) == expected
 
 
-def test_a_dask_worker_killed_midway(tmp_path):
+def test_a_dask_worker_killed_midway(tmp_path, monkeypatch):
+    monkeypatch.setattr(_count, "_REMOTE_TURN", 0.05)
     distributed = pytest.importorskip("distributed")
-    network, expected = generic_arrangement(200, 4)
+    network, expected = generic_arrangement(160, 4)
     settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster,
@@ -87,12 +88,9 @@ def test_a_dask_worker_killed_midway(tmp_path):
         assert json.loads(result.stdout)["regions"] == expected
 
 
-def command(*arguments):
-    return [sys.executable, "-m", "exactrelu", "count", "--json", *map(str, arguments)]
-
-
 def run_count(*arguments):
-    return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=120)
+    command = [sys.executable, "-m", "exactrelu", "count", "--json", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
 @pytest.mark.parametrize("limit", [{"max_regions": 1000}, {"timeout": 0.01}])
@@ -115,8 +113,13 @@ def test_a_killed_run_resumes(tmp_path, how):
     network, expected = generic_arrangement(160, 4)
     er.save(network, tmp_path / "net.json")
     checkpoint = tmp_path / "progress.json"
-    arguments = tmp_path / "net.json", "--checkpoint", checkpoint
-    with subprocess.Popen(command(*arguments, "--workers", 1)) as process:
+    # Saving at every turn lets the signal come early, however fast the machine.
+    script = (
+        "import exactrelu.cli, exactrelu.partition._count as c;"
+        "c._CHECKPOINT_SECONDS = 0; exactrelu.cli.main()"
+    )
+    arguments = "count", tmp_path / "net.json", "--checkpoint", checkpoint, "--workers=1"
+    with subprocess.Popen([sys.executable, "-c", script, *arguments]) as process:
         while not checkpoint.exists() or json.loads(checkpoint.read_text())["counts"] == ["0x0"]:
             assert process.poll() is None
             time.sleep(0.02)
