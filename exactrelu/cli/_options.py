@@ -97,12 +97,6 @@ def domain_label(domains: "list[Domain]", index: int) -> str:
     return f"{place}{domains[index]}"
 
 
-def refuse_overwriting(output: Path | None, *others: Path | None) -> None:
-    """Stop a command from writing its output over another of its files."""
-    if output and any(other and other.resolve() == output.resolve() for other in others):
-        raise InputError(f"{output}: this command also uses that file; name another for the output")
-
-
 def split_list(text: str) -> list[str]:
     """The entries of a list typed with commas, in brackets or not."""
     return [entry.strip() for entry in text.strip("[]() ").removesuffix(",").split(",")]

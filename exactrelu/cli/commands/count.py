@@ -11,6 +11,7 @@ import typer
 import exactrelu as er
 from exactrelu._wording import counted
 from exactrelu.cli import _options as options
+from exactrelu.cli._answers import refuse_to_overwrite
 from exactrelu.cli._output import note, print_json, print_table, progress, readable, say
 from exactrelu.errors import InputError
 
@@ -51,7 +52,7 @@ def count(
     as_json: options.JsonOption = False,
 ) -> None:
     """Count a network's activation regions exactly."""
-    options.refuse_overwriting(certificate, net, domain_file, checkpoint)
+    refuse_to_overwrite(certificate, net, domain_file)
     network = options.load_network(net)
     domains = options.load_domains(network, box, domain_file)
     if len(domains) > 1 and (certificate or checkpoint):

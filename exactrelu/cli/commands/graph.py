@@ -32,7 +32,6 @@ def graph(
 
     from exactrelu.formats import atomic_write
 
-    options.refuse_overwriting(output, net, domain_file)
     network = options.load_network(net)
     domains = options.load_domains(network, box, domain_file)
     refuse_to_overwrite(output, net, domain_file)

@@ -82,7 +82,6 @@ def regions(
 
     A listing has one region on each line, and goes to standard output unless -o names a file.
     """
-    options.refuse_overwriting(output, net, domain_file)
     network = options.load_network(net, before_trailing=before_trailing)
     domains = options.load_domains(network, box, domain_file)
     names = None if fields is None else _field_names(fields)
